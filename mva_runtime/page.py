@@ -61,14 +61,14 @@ class InScope:
 
 
 class CutList(list[Any]):
-    """The first objects of an embedded list that has `total` in all.
+    """The first objects of an embedded list that has `total` in all, or more if it `is_capped`.
 
-    Expressions know its length. Whatever else they compute over it is null, as it would be wrong.
+    Expressions know its length, if it is exact. All else that they compute over it is null, not wrong.
     """
 
-    def __init__(self, rows: Iterable[Any], total: int) -> None:
+    def __init__(self, rows: Iterable[Any], total: int, *, is_capped: bool = False) -> None:
         super().__init__(rows)
-        self.total = total
+        self.total, self.is_capped = total, is_capped
 
 
 def as_rows(result: Any) -> Sequence[Any] | None:

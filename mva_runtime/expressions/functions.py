@@ -41,7 +41,11 @@ def _present(items: list[Any]) -> list[Any]:
 
 
 def _length(value: Any) -> int:
-    return value.total if isinstance(value, CutList) else len(value)
+    if not isinstance(value, CutList):
+        return len(value)
+    if value.is_capped:
+        raise ValueError("not known")
+    return value.total
 
 
 def _sum(items: list[Any]) -> Decimal:

@@ -65,8 +65,8 @@ class Reader:
         """Whether it reads the same whatever the row holds, so that it need not be looked up."""
         return False
 
-    def _first_of_many(self, items: list[Any], total: int) -> list[Any]:
-        return items if len(items) == total else CutList(items, total)
+    def _first_of_many(self, items: list[Any], total: int, is_capped: bool = False) -> list[Any]:
+        return items if len(items) == total else CutList(items, total, is_capped=is_capped)
 
     def _field(self, node: Node) -> CoreSchema:
         return self._value(node)
@@ -135,9 +135,10 @@ class Reader:
             if items is None:
                 return validate(raw) if scope is None or scope.admits(raw) else None
             admitted = [item for item in items if item is not None and (scope is None or scope.admits(item))]
-            is_cut = isinstance(raw, CutList) and len(admitted) == len(raw)
             read_items = [self._embedded(item, validate) for item in admitted[:most]]
-            return self._first_of_many(read_items, raw.total if is_cut else len(admitted))
+            if isinstance(raw, CutList) and len(admitted) == len(raw):
+                return self._first_of_many(read_items, raw.total, raw.is_capped)
+            return self._first_of_many(read_items, len(admitted))
 
         if node.model and node.model.scope:
             return schema.with_info_wrap_validator_function(read, one)
@@ -164,8 +165,9 @@ class ShownReader(Reader):
     def _is_constant(self, node: Node) -> bool:
         return self._exposure.restrictions.get(node.path) == "full" and not node.field.optional
 
-    def _first_of_many(self, items: list[Any], total: int) -> list[Any]:
-        return items if len(items) == total else [*items, f"…[+{total - len(items)} more]"]
+    def _first_of_many(self, items: list[Any], total: int, is_capped: bool = False) -> list[Any]:
+        rest = total - len(items)
+        return [*items, f"…[{'at least ' if is_capped else '+'}{rest} more]"] if rest else items
 
     def _field(self, node: Node) -> CoreSchema:
         style = self._exposure.restrictions.get(node.path)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from mva_runtime.definitions.model import Link, Model
+from mva_runtime.page import CutList
 from mva_runtime.paths import Path
 from mva_runtime.shape import Node
 from mva_runtime.values import SCALARS
@@ -19,6 +20,7 @@ Row = dict[str, Any]
 
 MOST_CHILDREN = 500
 """Loaded for each parent where guidance may sum over more rows than are shown."""
+_MOST_COUNTED_UNSHOWN = 100
 
 
 @dataclass(eq=False)
@@ -30,6 +32,8 @@ class Branch:
     """Where its parent's row holds it."""
     most_rows: int = MOST_CHILDREN
     """For each parent."""
+    cap: int | None = None
+    """Where counting a parent's rows stops, if their table is large. There is none if guidance reads them."""
     is_shown: bool = True
     """False for what a snapshot loads only in case it is needed."""
     columns: list[str] = field(default_factory=list)
@@ -77,8 +81,8 @@ def shown_branches(signature: "Signature") -> Branch:
     assert signature.model
     if signature.plan is None:
         return Branch(signature.model)
-    reads = [path for slots in signature.plan.slots for path in slots.reads]
-    return _grow(signature.plan.shape, {path[:length] for path in reads for length in range(len(path))})
+    reads = {path for slots in signature.plan.slots for path in slots.reads}
+    return _grow(signature.plan.shape, reads)
 
 
 def snapshot_branches(signature: "Signature") -> Branch:
@@ -89,26 +93,35 @@ def snapshot_branches(signature: "Signature") -> Branch:
     waiting = [root]
     while waiting:
         branch = waiting.pop()
-        branch.most_rows = max(branch.most_rows, MOST_CHILDREN)
+        branch.most_rows, branch.cap = max(branch.most_rows, MOST_CHILDREN), None
         waiting += [child for child in branch.children if child.is_shown or branch is root]
         for rule in signature.scopes[branch.model.name].rules:
             branch.follow(rule.links, signature)
     return root
 
 
-def _grow(node: Node, looked_into: set[Path], link: Link | None = None) -> Branch:
+def _grow(node: Node, reads: set[Path], link: Link | None = None) -> Branch:
     assert node.model
     assert node.presenter
-    most_rows = max(node.caps.items, MOST_CHILDREN if node.path in looked_into else 0)
-    branch = Branch(node.model, link, node.field.raw_path[0], most_rows)
+    own = {path for path in reads if path[: len(node.path)] == node.path}
+    most_rows = max(node.caps.items, MOST_CHILDREN if own - {node.path} else 0)
+    cap = None if own else most_rows + _MOST_COUNTED_UNSHOWN
+    branch = Branch(node.model, link, node.field.raw_path[0], most_rows, cap)
     if node.path and (node.presenter.rules or node.presenter.ui or node.presenter.suggest):
-        looked_into = looked_into | {inner.path for inner in node.presented()}
+        reads = reads | {inner.path for inner in node.descendants()}
     for embed in embeds_of(node):
         if link := link_for(node, embed):
-            branch.children.append(_grow(embed, looked_into, link))
+            branch.children.append(_grow(embed, reads, link))
         else:
             branch.read(embed.field.raw_path[0], is_document=True)
     return branch
+
+
+def first_of(rows: list[Row], total: int, cap: int | None) -> list[Row]:
+    """A parent's list, of which `rows` are the start."""
+    if cap is not None and total > cap:
+        return CutList(rows, cap, is_capped=True)
+    return CutList(rows, total) if total > len(rows) else rows
 
 
 def column_of(model: Model, field_name: str) -> str:

@@ -1,7 +1,7 @@
 """What the statements of one tool are built with, for callers who are under the same scopes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -30,26 +30,31 @@ class Builder:
     def rules(self, model: Model) -> Sequence[ScopeRule]:
         return () if self.role in model.unscoped_roles else self.signature.scopes[model.name].rules
 
-    def in_scope(self, session: Session, relation: Relation, source: sa.FromClause) -> list[Sql]:
-        return [
-            self._holds(session, relation, source, rule, rule.links) for rule in self.rules(relation.model)
-        ]
+    def in_scope(
+        self, session: Session, relation: Relation, source: sa.FromClause, *, row_by_row: bool = False
+    ) -> list[Sql]:
+        """`row_by_row` keeps a planner from starting at a link's far end, with all that the caller owns."""
+        return [self._holds(session, relation, source, r, row_by_row) for r in self.rules(relation.model)]
 
     def _holds(
-        self,
-        session: Session,
-        relation: Relation,
-        source: sa.FromClause,
-        rule: ScopeRule,
-        links: Sequence[Link],
+        self, session: Session, relation: Relation, source: sa.FromClause, rule: ScopeRule, row_by_row: bool
     ) -> Sql:
-        if not links:
-            return matches(source, relation.operand(rule.node.field.name), "is", partial(_attribute, rule))
-        other = self.relation(session, links[0].table, links[0].model)
+        if not rule.links:
+            return is_the_callers(relation, source, rule)
+        link, rest = rule.links[0], replace(rule, links=rule.links[1:])
+        other = self.relation(session, link.table, link.model)
         alias = other.table.clause.alias()
-        conditions = [*joined(links[0], relation, source, other, alias)]
-        conditions.append(self._holds(session, other, alias, rule, links[1:]))
-        return sa.select(ONE).select_from(alias).where(*conditions).correlate_except(alias).exists()
+        conditions = [
+            *joined(link, relation, source, other, alias),
+            self._holds(session, other, alias, rest, row_by_row),
+        ]
+        owner = sa.select(ONE).select_from(alias).where(*conditions).correlate_except(alias)
+        return owner.limit(ONE).scalar_subquery().is_not(None) if row_by_row else owner.exists()
+
+
+def is_the_callers(relation: Relation, source: sa.FromClause, rule: ScopeRule) -> Sql:
+    """For the table at the end of the rule's links."""
+    return matches(source, relation.operand(rule.node.field.name), "is", partial(_attribute, rule))
 
 
 def joined(

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from mva_runtime.definitions.tools import Operator
-from mva_runtime.sources.sql.dialects.base import Sql
+from mva_runtime.sources.sql.dialects.base import ONE, Sql
 from mva_runtime.sources.sql.operands import NUMBERS, NUMERIC, Operand
 from mva_runtime.sources.sql.sessions import Getter, bound
 from mva_runtime.values import parse_decimal, parse_text
@@ -45,6 +45,15 @@ def matches(source: sa.FromClause, operand: Operand, how: Operator, getter: Gett
     return (_day if operand.kind == "date" else _time)(column, operand, how, bind)
 
 
+def unplanned(*conditions: Sql) -> Sql:
+    """The same test, for which a planner neither picks an index nor expects fewer rows."""
+    return one_if(*conditions).is_not(None)
+
+
+def one_if(*conditions: Sql) -> Sql:
+    return sa.case((sa.and_(sa.true(), *conditions), ONE))
+
+
 def sort_value(source: sa.FromClause, operand: Operand, *, is_small: bool) -> Sql | None:
     """What to sort by, where the column's own order is not the field's."""
     column, dialect = source.c[operand.column.name], operand.dialect
@@ -72,7 +81,7 @@ def _text(column: Sql, operand: Operand, how: Operator, bind: Bind) -> Sql:
         return column == bind(operand.sought)
     if operand.storage in ("text", "enum"):
         # The column's own comparison can use its index, but may ignore letter case and trailing spaces.
-        return sa.and_(column == bind(operand.sought), exactly)
+        return sa.and_(column == bind(operand.sought), unplanned(exactly))
     return exactly
 
 

@@ -6,9 +6,8 @@ null. Asking for each stretch in turn lets every database seek in an index, whic
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
-
-import sqlalchemy as sa
 
 from mva_runtime.calling.selection import Order
 from mva_runtime.sources.sql.building import Builder
@@ -17,7 +16,7 @@ from mva_runtime.sources.sql.dialects.base import Sql
 from mva_runtime.sources.sql.operands import Operand
 from mva_runtime.sources.sql.positions import Bookmark
 from mva_runtime.sources.sql.selections import Selection
-from mva_runtime.sources.sql.sessions import bound, nth
+from mva_runtime.sources.sql.sessions import Memo, bound, nth
 
 _UNORDERED = ("json", "array", "other", "bytes")
 
@@ -36,6 +35,27 @@ class Term:
     operand: Operand | None
     """Set if a position can hold this term's value."""
     nullable: bool
+    column: str = ""
+    """Set if the value is a column as it is stored."""
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """A stretch in SQL."""
+
+    conditions: Sequence[Sql] = ()
+    order: Sequence[tuple[Sql, bool]] = ()
+    """Each value that it is sorted by, with whether that descends."""
+    columns: Sequence[str] = ()
+    """Those of an index that would hold its rows in order."""
+
+    def order_by(self, stand_ins: Sequence[Sql] = ()) -> list[Sql]:
+        """`stand_ins` are for a query further out, which knows the values by other names."""
+        values = stand_ins or [value for value, _ in self.order]
+        return [
+            value.desc() if descends else value
+            for value, (_, descends) in zip(values, self.order, strict=True)
+        ]
 
 
 class Ordering:
@@ -48,6 +68,7 @@ class Ordering:
         self._descending = bool(order and order.descending)
         self._later_nulls_come_last = relation.dialect.nulls_are_low == self._descending
         self._terms: list[Term] = []
+        self._spans: Memo[Span] = Memo()
         rules = (rule for rule in builder.rules(relation.model) if not rule.links)
         settled = {relation.operand(rule.node.field.name).column.name for rule in rules}
         identity = relation.identity()
@@ -56,7 +77,7 @@ class Ordering:
             value, column = sort_value(source, operand, is_small=is_small), operand.column
             if value is None:
                 settled.add(column.name)
-                self._terms.append(Term(source.c[column.name], operand, column.nullable))
+                self._terms.append(Term(source.c[column.name], operand, column.nullable, column.name))
             else:
                 self._terms.append(Term(value, None, nullable=True))
         # With no key, only all that is shown tells rows apart. Rows that are alike in all of it may swap.
@@ -66,7 +87,7 @@ class Ordering:
                 continue
             if identity:
                 tiebreak = relation.operand(field) if field else None
-                self._terms.append(Term(source.c[name], tiebreak, column.nullable))
+                self._terms.append(Term(source.c[name], tiebreak, column.nullable, name))
             else:
                 is_plain = column.family not in (*_UNORDERED, "text", "untyped")
                 value = source.c[name] if is_plain else relation.dialect.exact(source.c[name])
@@ -98,21 +119,31 @@ class Ordering:
             if self._terms[depth].nullable and (depth == 0 or self._later_nulls_come_last):
                 yield Stretch(depth, "null", starts_with_null)
 
-    def apply(self, select: sa.Select[Any], stretch: Stretch) -> sa.Select[Any]:
+    def span(self, stretch: Stretch) -> Span:
+        return self._spans.get(stretch, self._span, stretch)
+
+    def _span(self, stretch: Stretch) -> Span:
         if not self._terms:
-            return select
-        for index, term in enumerate(self._terms[: stretch.depth]):
-            is_null = index == 0 and stretch.starts_with_null
-            select = select.where(term.value.is_(None) if is_null else term.value == bound(nth(index)))
+            return Span()
+        conditions: list[Sql] = [
+            term.value.is_(None)
+            if index == 0 and stretch.starts_with_null
+            else term.value == bound(nth(index))
+            for index, term in enumerate(self._terms[: stretch.depth])
+        ]
         term, unsettled = self._terms[stretch.depth], self._terms[stretch.depth :]
+        columns = [term.column for term in takewhile(lambda term: term.column, self._terms)]
+        order: list[tuple[Sql, bool]] = []
         match stretch.rest:
             case "a later value":
                 last = bound(nth(stretch.depth))
-                select = select.where(term.value < last if self._descending else term.value > last)
+                conditions.append(term.value < last if self._descending else term.value > last)
             case "a value":
-                select = select.where(term.value.is_not(None))
+                conditions.append(term.value.is_not(None))
             case "null":
-                select, unsettled = select.where(term.value.is_(None)), unsettled[1:]
+                conditions.append(term.value.is_(None))
+                unsettled = unsettled[1:]
             case "anything" if term.nullable:
-                select = select.order_by(term.value.is_(None))
-        return select.order_by(*(term.value.desc() if self._descending else term.value for term in unsettled))
+                order.append((term.value.is_(None), False))
+                columns = []
+        return Span(conditions, order + [(term.value, self._descending) for term in unsettled], columns)

@@ -1,6 +1,6 @@
 """Models over the tables of a live database."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -35,6 +35,9 @@ class Relation:
             raise mismatch(f"{self.table.name} has no column for one of the fields of {self.model.name}.")
         return self.operands[field_name]
 
+    def columns(self, field_names: Iterable[str]) -> list[str]:
+        return [self.operand(name).column.name for name in field_names]
+
     def field_for(self, column: str) -> str | None:
         fields = (name for name, operand in self.operands.items() if operand.column.name == column)
         return next((name for name in fields if len(self.model.by_name[name].raw_path) == 1), None)
@@ -47,8 +50,8 @@ class Relation:
         if self.table.primary_key:
             return list(self.table.primary_key)
         owners = [path for path in self.model.scope if path in self.operands] if self.model.key else []
-        names = dict.fromkeys([*self.model.key_names, *owners])  # A key may repeat from tenant to tenant.
-        return [self.operand(name).column.name for name in names]
+        # A key may repeat from tenant to tenant.
+        return self.columns(dict.fromkeys([*self.model.key_names, *owners]))
 
     def _examples(self, session: Session, columns: Mapping[str, Column]) -> dict[str, Any]:
         doubtful = {
@@ -89,6 +92,10 @@ class Schema:
         if (table, model.name) not in self._relations:
             self._relations[table, model.name] = Relation(session, self.table(session, table), model)
         return self._relations[table, model.name]
+
+    @property
+    def large_tables(self) -> list[str]:
+        return [name for name, is_small in self._is_small.items() if not is_small]
 
     def is_small(self, session: Session, table: Table) -> bool:
         if table.name not in self._is_small:

@@ -1,13 +1,13 @@
 """Answering from a snapshot with the very rows, total and cursor that the database would give."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mva_runtime.calling.call import Call
 from mva_runtime.page import CutList, InScope, Page
 from mva_runtime.sources.sql.assignments import values_to_write
-from mva_runtime.sources.sql.branches import Branch, Row, by_column, parse_documents, shown_branches
+from mva_runtime.sources.sql.branches import Branch, Row, by_column, first_of, parse_documents, shown_branches
 from mva_runtime.sources.sql.definitions import Change, Create, SqlSource, Statement
 from mva_runtime.sources.sql.positions import Bookmark, offset_of, page_of
 
@@ -24,6 +24,7 @@ class Snapshot(Page):
     counted: int = 0
     cap: int | None = None
     bookmark: Bookmark = field(default_factory=Bookmark)
+    large_tables: Collection[str] = ()
 
 
 def narrowing_of(call: Call) -> Hashable:
@@ -37,10 +38,10 @@ def order_of(call: Call) -> Hashable:
     return call.order and (call.order.node.raw_path, call.order.descending)
 
 
-def as_shown(rows: Sequence[Row], call: Call) -> list[Row]:
+def as_shown(rows: Sequence[Row], call: Call, large_tables: Collection[str]) -> list[Row]:
     """Linked rows with just the links that the presenter embeds, as far as they are the caller's."""
     branch = call.resources.keep((call.signature, "branches"), lambda: shown_branches(call.signature))
-    return [_pruned(row, branch, call) for row in rows]
+    return [_pruned(row, branch, call, large_tables) for row in rows]
 
 
 def replay(source: SqlSource, call: Call, page: Page) -> Any:
@@ -52,7 +53,7 @@ def replay(source: SqlSource, call: Call, page: Page) -> Any:
     if isinstance(source, Create):
         return InScope(by_column(call.signature.model, values_to_write(source, call)))
     found = call.find(snapshot.linked)
-    row = None if found is None else as_shown([found], call)[0]
+    row = None if found is None else as_shown([found], call, snapshot.large_tables)[0]
     precondition = call.signature.precondition
     if precondition and precondition.query.model is call.signature.model and source.finds_by_key:
         precondition.enforce(row, call.caller)
@@ -77,11 +78,12 @@ def _listed(source: SqlSource, call: Call, snapshot: Snapshot) -> Page:
     elif not offset and total <= call.limit:
         cap = None
     rest = rows[offset : offset + call.limit + 1]
-    page = page_of(as_shown(rest, call), call, bookmark.open_to(call), total, cap, more=snapshot.more)
+    shown = as_shown(rest, call, snapshot.large_tables)
+    page = page_of(shown, call, bookmark.open_to(call), total, cap, more=snapshot.more)
     return replace(page, total_is="at least") if snapshot.more and not is_as_taken else page
 
 
-def _pruned(linked: Row, branch: Branch, call: Call) -> Row:
+def _pruned(linked: Row, branch: Branch, call: Call, large_tables: Collection[str]) -> Row:
     row = dict(linked)
     for link in branch.model.links:
         if link.name not in branch.columns:
@@ -92,11 +94,13 @@ def _pruned(linked: Row, branch: Branch, call: Call) -> Row:
         found = linked.get(child.raw_name, linked.get(child.link.name))
         if isinstance(found, list):
             ours = list(filter(scope.admits, found))
-            kept = [_pruned(item, child, call) for item in ours[: child.most_rows]]
+            kept = [_pruned(item, child, call, large_tables) for item in ours[: child.most_rows]]
             total = found.total if isinstance(found, CutList) else len(ours)
-            row[child.raw_name] = CutList(kept, total) if total > len(kept) else kept
+            row[child.raw_name] = first_of(
+                kept, total, child.cap if child.link.table in large_tables else None
+            )
         elif isinstance(found, dict) and scope.admits(found):
-            row[child.raw_name] = _pruned(found, child, call)
+            row[child.raw_name] = _pruned(found, child, call, large_tables)
         else:
             row[child.raw_name] = None
     parse_documents(row, branch.documents)

@@ -4,7 +4,7 @@ A link to a unique key is joined. Any other link is loaded afterwards, for all p
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
@@ -13,18 +13,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from mva_runtime.calling.call import Call
-from mva_runtime.page import CutList
-from mva_runtime.sources.sql.branches import Branch, Row, column_of, parse_documents
+from mva_runtime.sources.sql.branches import Branch, Row, column_of, first_of, parse_documents
 from mva_runtime.sources.sql.building import Builder, joined
-from mva_runtime.sources.sql.dialects.base import Sql
+from mva_runtime.sources.sql.children import Children, IndexedChildren
+from mva_runtime.sources.sql.dialects.base import Query, Sql
 from mva_runtime.sources.sql.operands import decoder
 from mva_runtime.sources.sql.relations import Relation
-from mva_runtime.sources.sql.sessions import Compiled, Given, Memo, Session, bound, nth
+from mva_runtime.sources.sql.sessions import Session
 from mva_runtime.sources.sql.tables import mismatch
 from mva_runtime.values import SCALARS, parse_or_none
 
 _MOST_JOINS = 12
-_MOST_PARENTS_IN_A_BATCH = 256
 _MOST_PARENTS_JUST_IN_CASE = 256
 
 
@@ -80,15 +79,22 @@ class Selection:
         self.relation = relation
         self.source = relation.table.clause.alias("t")
         self.scope = builder.in_scope(session, relation, self.source)
+        self.keys: list[Sql] = [self.source.c[name] for name in relation.table.row_key]
         self.columns: list[Sql] = []
         self._builder, self._whole = builder, whole
         self._from: sa.FromClause = self.source
         self._joins = 0
         self.root = self._part(session, relation, self.source, branch)
 
-    def select(self, *conditions: Sql) -> sa.Select[Any]:
+    def select(self, *conditions: Sql) -> Query:
         labelled = (column.label(f"c{index}") for index, column in enumerate(self.columns))
         return sa.select(*labelled).select_from(self._from).where(*self.scope, *conditions)
+
+    def check_row_by_row(self, session: Session) -> None:
+        self.scope = self._builder.in_scope(session, self.relation, self.source, row_by_row=True)
+
+    def is_among(self, keys: sa.SelectBase) -> Sql:
+        return sa.tuple_(*self.keys).in_(sa.select(keys.subquery()))  # MySQL allows no limit right inside IN.
 
     def _part(self, session: Session, relation: Relation, source: sa.FromClause, branch: Branch) -> Part:
         table, start = relation.table, len(self.columns)
@@ -118,7 +124,7 @@ class Selection:
         link = branch.link
         assert link
         other = self._builder.relation(session, link.table, link.model)
-        targets = [other.operand(name).column.name for name in link.on.values()]
+        targets = other.columns(link.on.values())
         if link.many or self._joins >= _MOST_JOINS or not other.table.is_unique(targets):
             return None
         self._joins += 1
@@ -143,26 +149,33 @@ class Batch:
         self._selection = Selection(session, builder, relation, branch, whole=whole)
         self._ours = [column_of(parent.model, name) for name in link.on]
         self._theirs = [relation.operand(name) for name in link.on.values()]
-        self._statements: Memo[Compiled] = Memo()
+        table, columns = relation.table, relation.columns(link.on.values())
+        most = branch.most_rows if link.many else 1
+        is_large = not builder.schema.is_small(session, table)
+        self._cap = branch.cap if is_large else None
+        self._children = Children(self._selection, columns, most)
+        if is_large and table.row_key and table.is_indexed(columns):
+            self._selection.check_row_by_row(session)
+            self._children = IndexedChildren(self._selection, columns, most, self._cap)
 
     def load(self, session: Session, call: Call, parents: Sequence[Row]) -> list[Any]:
         """What each parent embeds."""
         keys = [self._key([row.get(name) for name in self._ours]) for row in parents]
         wanted = dict.fromkeys(key for key in keys if None not in key)
-        tuples = list(self._fetch(session, call, list(wanted)))
-        rows, width = self._selection.root.rows(session, call, tuples), len(self._theirs)
+        found = list(self._children.fetch(session, call, list(wanted)))
+        rows = self._selection.root.rows(session, call, [values for values, _, _ in found])
         similar = {_folded(key): key for key in wanted}
         groups: dict[Any, list[Row]] = defaultdict(list)
         totals: dict[Any, int] = {}
-        for row, values in zip(rows, tuples, strict=True):
-            key = self._key(values[-width - 1 : -1])
+        for row, (_, link, total) in zip(rows, found, strict=True):
+            key = self._key(link)
             owner = key if key in wanted else similar.get(_folded(key))  # Equal by the column's collation.
             groups[owner].append(row)
-            totals[owner] = values[-1]
+            totals[owner] = total
         if not self._many:
             return [groups[key][0] if key in totals else None for key in keys]
-        cut = {key: CutList(groups[key], total) for key, total in totals.items() if total > len(groups[key])}
-        return [cut.get(key) or groups[key] for key in keys]
+        lists = {key: first_of(groups[key], total, self._cap) for key, total in totals.items()}
+        return [lists.get(key) or [] for key in keys]
 
     def _key(self, values: Sequence[Any]) -> tuple[Any, ...]:
         """Both ends of a link in one form, whatever their types."""
@@ -172,41 +185,6 @@ class Batch:
             else operand.sought(parse_or_none(SCALARS[operand.kind].parse, value))
             for operand, value in zip(self._theirs, values, strict=True)
         )
-
-    def _fetch(self, session: Session, call: Call, keys: list[tuple[Any, ...]]) -> Iterator[Sequence[Any]]:
-        for start in range(0, len(keys), _MOST_PARENTS_IN_A_BATCH):
-            chunk = keys[start : start + _MOST_PARENTS_IN_A_BATCH]
-            size = (
-                1 << (len(chunk) - 1).bit_length()
-            )  # So that a few statements serve every number of parents.
-            values = [value for key in chunk + chunk[-1:] * (size - len(chunk)) for value in key]
-            yield from session.rows(
-                self._statements.get(size, self._compile, session, size), Given(call, values)
-            )
-
-    def _compile(self, session: Session, size: int) -> Compiled:
-        selection, width = self._selection, len(self._theirs)
-        targets = [selection.source.c[operand.column.name] for operand in self._theirs]
-        places = [[bound(nth(row * width + part)) for part in range(width)] for row in range(size)]
-        if width == 1:
-            wanted: Sql = targets[0].in_([row[0] for row in places])
-        else:
-            wanted = sa.or_(
-                *(sa.and_(*(a == b for a, b in zip(targets, row, strict=True))) for row in places)
-            )
-        order = [selection.source.c[name] for name in selection.relation.identity()]
-        extras = [target.label(f"k{index}") for index, target in enumerate(targets)]
-        numbered = (
-            selection.select(wanted)
-            .add_columns(*extras, sa.func.count().over(partition_by=targets).label("total"))
-            .add_columns(
-                sa.func.row_number().over(partition_by=targets, order_by=order or None).label("place")
-            )
-            .subquery()
-        )
-        *columns, place = numbered.c
-        most = self.branch.most_rows if self._many else 1
-        return session.compile(sa.select(*columns).where(place <= most).order_by(place))
 
 
 def embed(session: Session, call: Call, batches: Sequence[Batch], rows: list[Row]) -> None:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import BindParameter, ClauseElement, Engine, bindparam, make_url
+from sqlalchemy import BindParameter, ClauseElement, Engine, bindparam, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import NULLTYPE
@@ -15,8 +15,10 @@ from sqlalchemy.types import NULLTYPE
 from mva_runtime.calling.call import Call
 from mva_runtime.calling.resources import Connection
 from mva_runtime.sources.sql.dialects import DIALECTS, Dialect
+from mva_runtime.sources.sql.dialects.base import Query
 
 T = TypeVar("T")
+Tuples = Sequence[Sequence[Any]]
 
 
 class AddressError(ValueError):
@@ -60,6 +62,10 @@ def bound(getter: Getter) -> BindParameter[Any]:
 
 def nth(index: int) -> Getter:
     return lambda given: given.values[index]
+
+
+def count_to(rows: Query, most: int | BindParameter[Any] | None) -> Query:
+    return select(func.count()).select_from(rows.limit(most).subquery())
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,10 +115,17 @@ class Session:
         self.has_written = True
         return self.dialect.execute(statement.sql, [getter(given) for getter in statement.getters])
 
-    def rows(self, statement: Compiled, given: Any = None) -> Sequence[Sequence[Any]]:
+    def rows(self, statement: Compiled, given: Any = None) -> Tuples:
         """`given` may be left out if the statement has only constants."""
         self.check_time()
         return self.dialect.read(statement.sql, [getter(given) for getter in statement.getters])
+
+    def uses_an_index(self, statement: ClauseElement) -> bool:
+        """Whether the database would look any of its rows up. It takes no values."""
+        explained = replace(compiled := self.compile(statement), sql=f"{self.dialect.explain} {compiled.sql}")
+        with self.dialect.trusting_indexes():
+            plan = self.rows(explained)
+        return any(self.dialect.index_lookup.search(str(cell)) for step in plan for cell in step)
 
     def check_time(self) -> None:
         if monotonic() > self.deadline:

@@ -26,15 +26,16 @@ def take_snapshot(session: Session, builder: Builder, source: SqlSource, call: C
     else:
         assert isinstance(source, TableSource)
         lister = Lister(session, builder, source.table, snapshot_branches(call.signature), whole=True)
-        rows, more = lister.rows(session, call)
-        counted = max(lister.count(session, call), len(rows) + 1) if more else len(rows)
+        rows, more, total = lister.read(session, call)
+        counted = max(total, len(rows) + more)
         cap, bookmark = lister.cap, lister.ordering(call.order).bookmark
         if source.finds_by_key:
             with suppress(ToolError):  # A key that no row can have still gets the other rows.
                 asked = Finder(session, lister.selection).rows(session, call)[:1]
                 rows = [*asked, *(row for row in rows if row not in asked)][: call.limit]
+    large_tables = builder.schema.large_tables
     return Snapshot(
-        as_shown(rows, call),
+        as_shown(rows, call, large_tables),
         more=more,
         total=counted,
         total_is="at least" if more and cap else "exactly",
@@ -46,4 +47,5 @@ def take_snapshot(session: Session, builder: Builder, source: SqlSource, call: C
         counted=counted,
         cap=cap,
         bookmark=bookmark,
+        large_tables=large_tables,
     )

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Literal
 
 import sqlalchemy as sa
 from sqlalchemy import types
 from sqlalchemy.dialects import mysql, postgresql
-from sqlalchemy.engine.interfaces import ReflectedColumn
+from sqlalchemy.engine.interfaces import ReflectedColumn, ReflectedIndex
 from sqlalchemy.exc import NoSuchTableError, SAWarning
 
 from mva_runtime.errors import ToolError
@@ -42,6 +43,9 @@ _FAMILIES: Sequence[tuple[Any, Family]] = (
     ),
     (types.NullType, "untyped"),
 )
+_ROWID = "_rowid_"
+_NOT_IN_ORDER = {"postgresql_using", "mysql_prefix", "mysql_length"}
+"""Options of an index that hashes its values, takes them apart or holds only their start."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,10 @@ class Table:
     """Each set of columns that no two rows share, the primary key first."""
     foreign_keys: Sequence[ForeignKey]
     is_view: bool
+    indexes: Sequence[Sequence[str]]
+    """Each order in which the database can read all rows without sorting them."""
+    row_key: Sequence[str]
+    """What singles out any row and is never null, if anything does."""
 
     def find(self, name: str) -> Column | None:
         """Most databases ignore the letter case of a name, and so do the people who use them."""
@@ -98,6 +106,14 @@ class Table:
 
     def is_unique(self, columns: Collection[str]) -> bool:
         return any(set(names) <= set(columns) for names in self.unique)
+
+    def is_indexed(self, given: Collection[str], order: Sequence[str] = ()) -> bool:
+        """Whether an index leads to the rows that have `given` values, and holds them in that `order`."""
+        rest = [name for name in order if name not in given]
+        return any(
+            set(index[: len(given)]) == set(given) and list(index[len(given) :][: len(rest)]) == rest
+            for index in self.indexes
+        )
 
 
 def mismatch(message: str) -> ToolError:
@@ -123,13 +139,9 @@ def _reflect(inspector: sa.Inspector, name: str, bare: str, schema: str | None) 
     rowid = key if inspector.dialect.name == "sqlite" and is_own else []
     columns = {column["name"]: _column(column, column["name"] in rowid) for column in described}
     indexes = [] if is_view else inspector.get_indexes(bare, schema, include_auto_indexes=True)
-    unique = [
-        [column for column in index["column_names"] if column]
-        for index in indexes
-        if index["unique"]
-        and all(index["column_names"])
-        and not any(option.endswith("_where") for option in index.get("dialect_options", {}))
-    ]
+    indexes = [index for index in indexes if not any(name.endswith("_where") for name in _options(index))]
+    unique = [_leading(index) for index in indexes if index["unique"] and all(index["column_names"])]
+    unique = [key, *unique] if key else unique
     foreign_keys = [
         ForeignKey(
             ".".join(filter(None, [found["referred_schema"], found["referred_table"]])),
@@ -138,8 +150,26 @@ def _reflect(inspector: sa.Inspector, name: str, bare: str, schema: str | None) 
         for found in referring
         if len(found["constrained_columns"]) == len(found["referred_columns"])
     ]
-    clause = sa.table(bare, *map(sa.column, columns), schema=schema)
-    return Table(name, clause, columns, key, [key, *unique] if key else unique, foreign_keys, is_view)
+    # An index ends with its row's address. In MySQL that is the key, and in SQLite a key that numbers rows.
+    is_address = inspector.dialect.name == "mysql" or any(columns[name].is_generated for name in rowid)
+    orders = [
+        list(dict.fromkeys([*_leading(index), *(key if is_address else ())]))
+        for index in indexes
+        if _NOT_IN_ORDER.isdisjoint(_options(index))
+    ]
+    spare = [_ROWID] if inspector.dialect.name == "sqlite" and not is_view and _ROWID not in columns else []
+    row_key = next((names for names in unique if not any(columns[n].nullable for n in names)), spare)
+    clause = sa.table(bare, *map(sa.column, dict.fromkeys([*columns, *row_key])), schema=schema)
+    return Table(name, clause, columns, key, unique, foreign_keys, is_view, [key, *orders], row_key)
+
+
+def _options(index: ReflectedIndex) -> Collection[str]:
+    return index.get("dialect_options", {})
+
+
+def _leading(index: ReflectedIndex) -> list[str]:
+    """Its columns, up to the first expression."""
+    return [name for name in takewhile(bool, index["column_names"]) if name]
 
 
 def view_names(inspector: sa.Inspector, schema: str | None) -> list[str]:

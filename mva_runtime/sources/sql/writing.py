@@ -133,7 +133,7 @@ class Writer:
         key = [relation.operand(name) for name in relation.model.key_names]
         conditions = [matches(table, operand, "is", nth(index)) for index, operand in enumerate(key)]
         # The locked row is the caller's, so a key that no other row has needs no second look at the scope.
-        is_unique = relation.table.is_unique([operand.column.name for operand in key])
+        is_unique = relation.table.is_unique(relation.columns(relation.model.key_names))
         return conditions if is_unique else [*conditions, *self._builder.in_scope(session, relation, table)]
 
     def _select(self, session: Session, columns: Sequence[str]) -> Compiled:

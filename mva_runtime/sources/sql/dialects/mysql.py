@@ -1,6 +1,7 @@
 """MySQL and MariaDB."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -27,6 +28,9 @@ _CODES: dict[Fault, tuple[int, ...]] = {
 class MySql(Dialect):
     title = "MySQL"
     tokenizer = "mysql"
+    stops_for_each = False
+    explain = "EXPLAIN FORMAT=TRADITIONAL"
+    index_lookup = re.compile(r"^(eq_)?ref$")
 
     def __init__(self, driver: Any, is_over: Callable[[], bool]) -> None:
         from pymysql.constants import FIELD_TYPE

@@ -5,9 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import URL, DateTime, Engine, NullPool, Numeric, Text, cast, create_engine
+from sqlalchemy import (
+    URL,
+    DateTime,
+    Engine,
+    FromClause,
+    NullPool,
+    Numeric,
+    Text,
+    cast,
+    create_engine,
+    select,
+    true,
+)
 
-from mva_runtime.sources.sql.dialects.base import CONNECT_SECONDS, Dialect, Fault, Sql
+from mva_runtime.sources.sql.dialects.base import CONNECT_SECONDS, Dialect, Fault, Query, Sql
 
 # Python has no value for some of their values, such as the date `infinity`.
 _READ_AS_TEXT = (
@@ -18,6 +30,13 @@ _READ_AS_TEXT = (
 _ARRAYS_OF_OWN_TYPES = (
     "SELECT typname, oid, typarray FROM pg_type WHERE typtype IN ('e', 'd') OR typname = 'citext'"
 )
+# The planner takes a value's rows to be spread evenly, and would search a whole table for a few at its end.
+_TRUST_INDEXES = {
+    "enable_bitmapscan": "off",
+    "random_page_cost": "0",
+    "jit": "off",
+    "max_parallel_workers_per_gather": "0",
+}
 _FAULTS: dict[str, Fault] = {
     "57014": "timeout",
     "55P03": "timeout",
@@ -40,6 +59,7 @@ class PostgreSql(Dialect):
     title = "PostgreSQL"
     tokenizer = "postgres"
     nulls_are_low = False
+    index_lookup = re.compile("Index Cond")
 
     def __init__(self, driver: Any, is_over: Callable[[], bool]) -> None:
         from psycopg.types import TypeInfo
@@ -78,6 +98,17 @@ class PostgreSql(Dialect):
     def stream(self, sql: str, values: Sequence[Any], most: int | None) -> Iterator[Any]:
         with self.driver.cursor("statement", withhold=False) as cursor:
             yield cursor.execute(sql, values)
+
+    @contextmanager
+    def trusting_indexes(self) -> Iterator[None]:
+        self.execute(";".join(f"SET LOCAL {name} = {value}" for name, value in _TRUST_INDEXES.items()))
+        yield  # An error ends the transaction, and these settings with it.
+        self.execute(";".join(f"SET LOCAL {name} TO DEFAULT" for name in _TRUST_INDEXES))
+
+    @staticmethod
+    def for_each(parents: FromClause, table: FromClause, rows: Query) -> Query:
+        each = rows.select_from(table).offset(0).lateral()  # The offset keeps it from becoming a plain join.
+        return select(each).select_from(parents.join(each, true()))
 
     @staticmethod
     def with_placeholders(pieces: Sequence[str]) -> str:

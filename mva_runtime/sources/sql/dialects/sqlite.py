@@ -1,5 +1,6 @@
 """SQLite. A connection is read-only except during a write, and can neither make nor attach a file."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -51,6 +52,8 @@ class Sqlite(Dialect):
     tokenizer = "sqlite"
     is_typed = False
     patience = 0.02  # Threads that read quick results side by side only fight for the interpreter.
+    explain = "EXPLAIN QUERY PLAN"
+    index_lookup = re.compile(r"SEARCH .* USING (?!AUTOMATIC)")
 
     def __init__(self, driver: sqlite3.Connection, is_over: Callable[[], bool]) -> None:
         super().__init__(driver, is_over)

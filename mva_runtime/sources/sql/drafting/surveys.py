@@ -14,7 +14,7 @@ from mva_runtime.errors import ToolError, advise
 from mva_runtime.sources.sql.branches import Row
 from mva_runtime.sources.sql.dialects.base import ONE
 from mva_runtime.sources.sql.operands import decoder
-from mva_runtime.sources.sql.sessions import AddressError, Database, Session
+from mva_runtime.sources.sql.sessions import AddressError, Database, Session, count_to
 from mva_runtime.sources.sql.tables import Column, Table, reflect, view_names
 from mva_runtime.sources.sql.texts import Text
 
@@ -94,8 +94,7 @@ class Survey:
         return [row[column.name] for row in rows if row[column.name] is not None]
 
     def count(self, table: Table, most: int) -> int:
-        some = sa.select(ONE.label("one")).select_from(table.clause).limit(most).subquery()
-        return int(self._rows(sa.select(sa.func.count()).select_from(some))[0][0])
+        return int(self._rows(count_to(sa.select(ONE.label("one")).select_from(table.clause), most))[0][0])
 
     def mostly_found(self, table: Table, column: str, other: Table, key: str) -> bool:
         """Whether at least half of a column's first values are keys of another table."""
