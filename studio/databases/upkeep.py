@@ -7,7 +7,7 @@ from mva_runtime import DefinitionError
 from mva_runtime.drafting import EntityName
 from mva_runtime.introspection import wire_name
 from mva_runtime.sources.sql import drafting
-from mva_runtime.sources.sql.drafting import Difference, Operation, Served
+from mva_runtime.sources.sql.drafting import Difference, MissingIndex, Operation, Served
 from studio.databases.bench import Bench
 from studio.databases.picking import Choice, column_choices, row_limit
 from studio.errors import Invalid
@@ -17,6 +17,7 @@ from studio.errors import Invalid
 class Standing:
     served: Served
     difference: Difference
+    missing_indexes: Sequence[MissingIndex]
     operations: Sequence[Operation]
     """The write tools that it could have."""
     columns: dict[str, str]
@@ -36,7 +37,8 @@ def inspect(bench: Bench) -> list[Standing]:
                 and (operation == "delete" or drafting.writable_fields(served.model, operation))
             ]
             columns = column_choices(survey, name) if name else {}
-            standings.append(Standing(served, drafting.compare(survey, served), operations, columns))
+            indexes = drafting.missing_indexes(survey, bench.catalog, served)
+            standings.append(Standing(served, drafting.compare(survey, served), indexes, operations, columns))
     return standings
 
 

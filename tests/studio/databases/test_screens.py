@@ -222,3 +222,20 @@ def test_a_later_limit_withdraws_the_choices_that_were_read_from_everyones_rows(
     editor.post(f"{screens}/limit", data={"connection": "store", "column": json.dumps(["Deal", "rep"])})
 
     assert workspace.latest().catalog.model("Deal").by_name["tier"].kind == "string"
+
+
+def test_a_large_table_is_told_which_index_it_lacks(page, workspace, file, screens):
+    numbers = "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 10200)"
+    run(file, f"{numbers} INSERT INTO Invoice SELECT i, 1, 5 FROM n")
+    page.goto(f"{screens}?connection=store")
+    page.get_by_label("Only the rows where").select_option(label="Customer.SupportRepId")
+    page.get_by_text("this large table lacks an index to find a caller's rows").wait_for()
+    page.get_by_role("button", name="Import 6 tools").click()
+    page.wait_for_url("**imported=*")
+
+    page.goto(f"{screens}/tools?connection=store")
+    page.get_by_role("button", name="1 missing index").click()
+    assert_accessible(page)
+    run(file, page.get_by_role("dialog").locator("code").inner_text())
+    page.reload()
+    expect(page.get_by_text("Up to date")).to_have_count(3)

@@ -1,6 +1,7 @@
 """Looking at a live database, and drafting models, presenters and tools from its tables."""
 
 from mva_runtime.sources.sql.drafting.comparing import Difference, compare, declare
+from mva_runtime.sources.sql.drafting.indexes import MissingIndex, missing_indexes
 from mva_runtime.sources.sql.drafting.limiting import with_row_limit
 from mva_runtime.sources.sql.drafting.scopes import RowLimit
 from mva_runtime.sources.sql.drafting.served import Served, served_tables
@@ -16,7 +17,7 @@ from mva_runtime.sources.sql.drafting.writes import (
 )
 
 __all__ = [
-    "OPERATIONS", "Difference", "Operation", "RowLimit", "Served", "Survey", "SurveyError", "Trial",
-    "bound_names", "compare", "declare", "draft_statement", "draft_tables", "served_tables", "survey",
-    "with_row_limit", "with_write_tool", "writable_fields", "write_tool",
+    "OPERATIONS", "Difference", "MissingIndex", "Operation", "RowLimit", "Served", "Survey", "SurveyError",
+    "Trial", "bound_names", "compare", "declare", "draft_statement", "draft_tables", "missing_indexes",
+    "served_tables", "survey", "with_row_limit", "with_write_tool", "writable_fields", "write_tool",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from mva_runtime.drafting.protection import unpublished
 from mva_runtime.errors import DefinitionError
 from mva_runtime.sources.sql.definitions import Get, List
 from mva_runtime.sources.sql.drafting.embeds import with_embeds
+from mva_runtime.sources.sql.drafting.indexes import missing_for_scope
 from mva_runtime.sources.sql.drafting.rules import column_rules
 from mva_runtime.sources.sql.drafting.scopes import (
     RowLimit,
@@ -68,7 +69,10 @@ def draft_tables(
         models=[sketch.model for sketch in kept if sketch.is_new],
         presenters=[with_embeds(sketch, presented) for sketch in chosen],
         tools=[tool for sketch in chosen for tool in _tools(sketch, connection)],
-        notes=[*notes, *(f"{sketch.model.name}: {note}" for sketch in chosen for note in _notes(sketch))],
+        notes=[
+            *notes,
+            *(f"{sketch.model.name}: {note}" for sketch in chosen for note in _notes(survey, sketch)),
+        ],
     )
 
 
@@ -191,7 +195,9 @@ def _has_usable_key(model: Model) -> bool:
     return bool(model.key) and not any(model.by_name[name].hidden for name in model.key_names)
 
 
-def _notes(sketch: Sketch) -> Iterator[str]:
+def _notes(survey: Survey, sketch: Sketch) -> Iterator[str]:
     yield from sketch.notes
+    for index in missing_for_scope(survey, sketch.table, sketch.model):
+        yield f"Pages may be slow, as this large table lacks an index to {index.purpose}: {index.statement}"
     if not _has_usable_key(sketch.model):
         yield f"No visible key identifies each row, so there is no get_{sketch.name.singular} tool."
