@@ -30,6 +30,9 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="fewer turns, peers and calls")
     parser.add_argument("--connections", type=int, default=4, help="requests in flight under load")
     parser.add_argument("--files", type=Path, nargs="+", default=[], help="data files to count tokens on")
+    parser.add_argument(
+        "--databases", nargs="+", default=[], metavar="URL", help="scratch databases to time tenants on, too"
+    )
     given = parser.parse_args()
     if unknown := set(given.cases) - set(known):
         parser.error(f"There is no case {', '.join(unknown)}. Choose from: {', '.join(known)}.")
@@ -37,7 +40,9 @@ def main() -> None:
     for name in given.cases or known:
         started = monotonic()
         with tempfile.TemporaryDirectory(prefix="mva-benchmark-") as folder:
-            options = Options(Path(folder), given.rounds, given.connections, given.files, given.quick)
+            options = Options(
+                Path(folder), given.rounds, given.connections, given.files, given.databases, given.quick
+            )
             for table in known[name].run(options):
                 print(f"\n{table}", flush=True)
         print(f"({name} took {monotonic() - started:.0f} s)", file=sys.stderr)

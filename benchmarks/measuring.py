@@ -20,6 +20,7 @@ class Options:
     rounds: int = 5
     connections: int = 4
     files: Sequence[Path] = ()
+    databases: Sequence[str] = ()
     quick: bool = False
     """For tuning: fewer turns, peers and calls."""
 
