@@ -35,6 +35,8 @@ def exact_number(text: str) -> int | float | str:
     exact = Decimal(text)
     if exact == exact.to_integral_value() and abs(number) < 2**53:
         return int(exact)
+    if text.lstrip("-").isdecimal():
+        return text  # It may be an ID. Even a float that equals it is spelled another way.
     # Seventeen digits are how programs spell a float in full: 0.10000000000000001 is 0.1.
     spelled_in_full = len(text.partition(".")[2]) > 4 and exact == Decimal(f"{number:.17g}")
     return number if spelled_in_full or exact == Decimal(repr(number)) else f"{exact:f}"

@@ -228,6 +228,15 @@ def test_what_a_csv_writer_writes_comes_back_equal(rows, separator):
     assert read(text.getvalue()).rows == rows
 
 
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.integers(-(10**17), 10**17), st.integers(0, 8))
+def test_a_whole_number_of_any_length_keeps_its_digits(start, zeros):
+    digits = [str(start * 10**zeros), str(2**53)]
+    assert column(*digits) == digits
+    [entry] = read_file(workbook(Sheet=[["id"], *([text] for text in digits)]), "ids.xlsx").entries
+    assert [row["id"] for row in entry.rows] == digits
+
+
 def test_ids_that_a_workbook_shows_with_leading_zeros_keep_them():
     book, saved = Workbook(), io.BytesIO()
     for row in (["id", "count"], [7, 7], [1234, 12]):
