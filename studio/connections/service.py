@@ -80,6 +80,7 @@ def change(db: Db, actor: Actor, name: str, details: Details) -> str:
     actor.require(Permission.MANAGE_CONNECTIONS)
     connection = get(db, name)
     lost_secret = (connection.sealed or connection.secret_variable) and not details.has_secret
+    copy = sole_copy(db, connection)
     connection.sqlmodel_update(_columns(db, details))
     audit.record(
         db, actor, None, "connection.changed", f"Changed the connection {name} to {details.address}."
@@ -87,7 +88,10 @@ def change(db: Db, actor: Actor, name: str, details: Details) -> str:
     for use in uses(db, connection):
         audit.record(db, actor, use.workspace, "connection.changed", f"Changed the connection {use.name}.")
     changes.announce(db)
-    return f"Changed {name}." + (" Its secret was cleared." if lost_secret else "")
+    said = f"Changed {name}." + (" Its secret was cleared." if lost_secret else "")
+    if copy and copy != sole_copy(db, connection):  # Agents may have written to it, so it is not deleted.
+        said += f" Nothing uses {copy} any more. Delete it if you do not need its rows."
+    return said
 
 
 def remove(db: Db, actor: Actor, name: str, *, force: bool = False) -> None:

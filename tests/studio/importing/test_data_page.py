@@ -185,3 +185,5 @@ def test_an_uploaded_database_goes_with_its_last_connection(cli, studio, adminis
     upload(administrator, workspace, file)
     [fresh] = studio.home.glob(f"databases/{workspace.slug}-*")
     assert fresh != copy
+    assert f"Nothing uses {fresh}" in cli("connection", "change", workspace.slug, "--address", file).out
+    assert fresh.exists()
