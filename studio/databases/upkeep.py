@@ -27,7 +27,10 @@ class Standing:
 def inspect(bench: Bench) -> list[Standing]:
     standings = []
     with bench.survey() as survey:
-        for served in bench.served:
+        tables = bench.served
+        for served, indexes in zip(
+            tables, drafting.missing_indexes(survey, bench.catalog, tables), strict=True
+        ):
             name = survey.find(served.table)
             is_writable = name is not None and not survey.names[name] and served.presenter is not None
             operations = [
@@ -37,7 +40,6 @@ def inspect(bench: Bench) -> list[Standing]:
                 and (operation == "delete" or drafting.writable_fields(served.model, operation))
             ]
             columns = column_choices(survey, name) if name else {}
-            indexes = drafting.missing_indexes(survey, bench.catalog, served)
             standings.append(Standing(served, drafting.compare(survey, served), indexes, operations, columns))
     return standings
 

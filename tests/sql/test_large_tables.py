@@ -7,10 +7,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mva_runtime import Filter, Limit, Link, Model, Presenter, Query, Rule, fields
+from mva_runtime import Connection, Filter, Limit, Link, Model, Presenter, Query, Rule, fields
 from mva_runtime.sources import sql
+from mva_runtime.sources.sql import drafting
 from mva_runtime.sources.sql.dialects import DIALECTS
 from tests.sql.support import BY_ID, call, embedding, listed
+from tests.support.databases import execute
 
 ROWS = 30_000
 TENANTS = {0: "bulk", 1: "rare", 2: "rare", 3: "RARE", 4: "late", 5: "empty"}
@@ -287,3 +289,22 @@ async def test_composite_links_through_a_small_table_with_no_index(database, wor
     embedded = await listed(toolset, "boxes", caller={"tenant": "bulk"}, field="parts")
     assert embedded == [[first, "…[at least 100 more]"] for first in parts[:2]]
     assert work[-1] < ROWS / 3
+
+
+def test_the_indexes_that_are_advised_can_be_created_and_are_enough(shop):
+    def advice(catalog):
+        with drafting.survey(Connection(shop.url)) as survey:
+            found = drafting.missing_indexes(survey, catalog, drafting.served_tables(catalog, "db"))
+        return [index for indexes in found for index in indexes]
+
+    shop.run(shop.pick(sqlite="DROP INDEX i0", postgresql="DROP INDEX i0", mysql="DROP INDEX i0 ON orders"))
+    clients = Query("clients", returns=WITH_ORDERS, source=sql.List("db", "clients"))
+    for order, purpose in [
+        (replace(ORDER, scope={}), "embed its rows as orders"),
+        (ORDER, "find a caller's rows"),
+    ]:
+        catalog = shop.toolset(clients, models=[CLIENT, order]).catalog
+        [index] = advice(catalog)
+        assert index.purpose == purpose
+    execute(shop.url, index.statement)
+    assert advice(catalog) == []

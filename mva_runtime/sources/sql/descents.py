@@ -39,6 +39,15 @@ class _Hop:
     source: sa.FromClause
     """The child's."""
 
+    @property
+    def has_one_parent(self) -> bool:
+        """The texts 1 and 01 are two keys, but one number."""
+        pairs = (
+            (self.child.operand(ours), self.parent.operand(theirs)) for ours, theirs in self.link.on.items()
+        )
+        is_alike = all(ours.storage == theirs.storage for ours, theirs in pairs)
+        return is_alike and self.parent.table.is_unique(self.parent.columns(self.link.on.values()))
+
     def conditions(self, parents: sa.FromClause) -> list[Sql]:
         return joined(self.link, self.child, self.source, self.parent, parents)
 
@@ -78,10 +87,10 @@ class Descent:
         hops: list[_Hop] = []
         for link in rule.links:
             parent = builder.relation(session, link.table, link.model)
-            if not parent.table.is_unique(parent.columns(link.on.values())):
-                return None
             hops.append(_Hop(link, parent, relation, source))
             relation, source = parent, parent.table.clause.alias()
+        if not all(hop.has_one_parent for hop in hops):
+            return None
 
         def is_small(relation: Relation) -> bool:
             return builder.schema.is_small(session, relation.table)

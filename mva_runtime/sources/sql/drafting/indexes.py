@@ -1,7 +1,9 @@
 """The indexes that a large table lacks, and without which a page may have to read all of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.schema import CreateIndex
@@ -18,57 +20,60 @@ from mva_runtime.sources.sql.tables import Table
 _LONGEST_NAME = 63
 
 
+class Need(NamedTuple):
+    purpose: str
+    """It completes "an index to"."""
+    fields: Sequence[str]
+
+
 @dataclass(frozen=True)
 class MissingIndex:
     purpose: str
-    """It completes "an index to"."""
     statement: str
 
 
-def missing_indexes(survey: Survey, catalog: Catalog, served: Served) -> list[MissingIndex]:
-    name = survey.find(served.table)
-    if name is None:
-        return []
-    table, model = survey.table(name), served.model
-    embeds = (
-        (f"embed its rows as {branch.raw_name}", list(branch.link.on.values()))
-        for signature in catalog.blueprint.signatures.values()
-        if signature.plan
-        for branch in _below(shown_branches(signature))
-        if branch.link and (branch.link.table, branch.model.name) == (served.table, model.name)
-    )
-    return _missing(survey, table, model, [*_for_scope(model), *embeds])
+def missing_indexes(survey: Survey, catalog: Catalog, tables: Sequence[Served]) -> list[list[MissingIndex]]:
+    """For each of a connection's served tables."""
+    embeds: dict[tuple[str, str], list[Need]] = defaultdict(list)
+    for tool in (tool for served in tables for tool in served.tools):
+        for branch in _below(shown_branches(catalog.blueprint.signatures[tool.name])):
+            assert branch.link
+            need = Need(f"embed its rows as {branch.raw_name}", list(branch.link.on.values()))
+            embeds[branch.link.table, branch.model.name].append(need)
+    return [
+        missing_from(survey, survey.table(name), served.model, embeds[served.table, served.model.name])
+        if (name := survey.find(served.table))
+        else []
+        for served in tables
+    ]
 
 
-def missing_for_scope(survey: Survey, table: Table, model: Model) -> list[MissingIndex]:
-    return _missing(survey, table, model, list(_for_scope(model)))
+def missing_from(
+    survey: Survey, table: Table, model: Model, needs: Sequence[Need] = ()
+) -> list[MissingIndex]:
+    """Those for the model's scope, and for any other `needs`."""
+    found: dict[str, MissingIndex] = {}
+    for purpose, fields in (*_for_scope(model), *needs):
+        given = [column.name for name in fields if (column := table.find(column_of(model, name)))]
+        if given and not table.is_unique(given) and not table.is_indexed(given, table.primary_key):
+            statement = _creating(survey, table, list(dict.fromkeys([*given, *table.primary_key])))
+            found.setdefault(statement, MissingIndex(purpose, statement))
+    matters = found and not table.is_view and survey.count(table, SMALL_TABLE + 1) > SMALL_TABLE
+    return list(found.values()) if matters else []
 
 
-def _for_scope(model: Model) -> Iterator[tuple[str, list[str]]]:
+def _for_scope(model: Model) -> Iterator[Need]:
     """Each table on the way has a scope of its own, so only the first step is this one's concern."""
     links = {link.name: list(link.on) for link in model.links}
     for path in model.scope:
-        yield "find a caller's rows", [path] if path in model.by_name else links.get(split_path(path)[0], [])
+        fields = [path] if path in model.by_name else links.get(split_path(path)[0], [])
+        yield Need("find a caller's rows", fields)
 
 
 def _below(branch: Branch) -> Iterator[Branch]:
     for child in branch.children:
         yield child
         yield from _below(child)
-
-
-def _missing(
-    survey: Survey, table: Table, model: Model, needs: Sequence[tuple[str, Sequence[str]]]
-) -> list[MissingIndex]:
-    found: dict[str, MissingIndex] = {}
-    for purpose, fields in needs:
-        given = [column.name for name in fields if (column := table.find(column_of(model, name)))]
-        if given and not (
-            table.is_view or table.is_unique(given) or table.is_indexed(given, table.primary_key)
-        ):
-            statement = _creating(survey, table, list(dict.fromkeys([*given, *table.primary_key])))
-            found.setdefault(statement, MissingIndex(purpose, statement))
-    return list(found.values()) if found and survey.count(table, SMALL_TABLE + 1) > SMALL_TABLE else []
 
 
 def _creating(survey: Survey, table: Table, columns: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from mva_runtime.drafting.protection import unpublished
 from mva_runtime.errors import DefinitionError
 from mva_runtime.sources.sql.definitions import Get, List
 from mva_runtime.sources.sql.drafting.embeds import with_embeds
-from mva_runtime.sources.sql.drafting.indexes import missing_for_scope
+from mva_runtime.sources.sql.drafting.indexes import missing_from
 from mva_runtime.sources.sql.drafting.rules import column_rules
 from mva_runtime.sources.sql.drafting.scopes import (
     RowLimit,
@@ -197,7 +197,7 @@ def _has_usable_key(model: Model) -> bool:
 
 def _notes(survey: Survey, sketch: Sketch) -> Iterator[str]:
     yield from sketch.notes
-    for index in missing_for_scope(survey, sketch.table, sketch.model):
+    for index in missing_from(survey, sketch.table, sketch.model):
         yield f"Pages may be slow, as this large table lacks an index to {index.purpose}: {index.statement}"
     if not _has_usable_key(sketch.model):
         yield f"No visible key identifies each row, so there is no get_{sketch.name.singular} tool."
