@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from mva_runtime.definitions import fields
+from mva_runtime.files.columns import ID_NAME
 from mva_runtime.values import parse_date, parse_decimal, parse_or_none, parse_timestamp
 
 CATEGORY_NAME = re.compile(
@@ -13,7 +14,6 @@ CATEGORY_NAME = re.compile(
 _OPEN_ENDED_NAME = re.compile(
     r"(.+_)?(id|ids|uuid|name|title|login|url|comments?|notes?|description|version|by)"
 )
-_CODE_NAME = re.compile(r"(.+_)?(id|version|code|number|no|ref|sku|section)")
 _LABEL = re.compile(r"[^\W\d][^\n/@:]{0,49}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _TIMESTAMP = re.compile(
@@ -53,7 +53,7 @@ def _all_are(texts: Collection[str], spelling: re.Pattern[str], parse: Callable[
 def _are_decimals(name: str, texts: Collection[str]) -> bool:
     """Digits with no point are more often an id than an amount, so they stay text."""
     return (
-        not _CODE_NAME.fullmatch(name)
+        not ID_NAME.fullmatch(name)
         and _all_are(texts, _DECIMAL, parse_decimal)
         and any("." in text for text in texts)
     )

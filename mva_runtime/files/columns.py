@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from itertools import filterfalse
 from typing import Any
 
@@ -12,6 +13,7 @@ from mva_runtime.files.errors import AmbiguousFileError, quoted
 from mva_runtime.files.names import plain_words
 from mva_runtime.files.numbers import read_number, split_unit
 from mva_runtime.files.options import ReadOptions
+from mva_runtime.naming import snake_case
 
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N"}
 _NO_VALUE = re.compile(
@@ -27,6 +29,11 @@ _CODE_NAME = re.compile(
     r"|version|sku|isbn|ean|upc|ssn|iban|sort_code|(account|card)_(no|number)|last_?4"
     r"|plz|postleitzahl|telefon(nummer)?|kontonummer|(code|codigo)_postal|telephone|telefono)"
 )
+ID_NAME = re.compile(r"(.+_)?(ids?|codes?|refs?|number|no|nr|section|release|tags|version|sku)")
+"""Of a column whose values name things. Whole numbers may do so, but 1.10 is not 1.1, nor 1,2 a fraction."""
+_WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
+_COORDINATE_NAME = re.compile(r"(.+_)?(lat|latitude|lon|lng|longitude)")
+_BIRTH_NAME = re.compile(r"dob|born|birth|geburt|naissance|nacimiento")
 _PLACE_NAME = re.compile(r"country|continent")
 _HOLDS_CODES = re.compile(rf"{_PLACE_NAME.pattern}|lang|locale")
 _DATE_NAME = re.compile(r"(.+_)?(date|dob|born|joined|created|updated|due|at|on)|date_.+")
@@ -63,8 +70,12 @@ class Column:
 
 def type_columns(columns: Sequence[Column], options: ReadOptions) -> list[list[Any]]:
     """Each column's values. A column that is certain of its spelling settles one in doubt."""
+    as_text = {snake_case(name) or name for name in options.text_columns}
     for column in columns:
-        _find_readings(column)
+        if (snake_case(column.name) or column.name) in as_text:
+            column.readings = {"": _as_text(column, dict.fromkeys(column.cells))}
+        else:
+            _find_readings(column)
     certain = {choice for column in columns if len(column.readings) == 1 for choice in column.readings}
     return [list(map(_choose(column, options, certain).get, column.cells)) for column in columns]
 
@@ -129,12 +140,19 @@ def _as_dates(column: Column, cells: list[str]) -> bool:
         if any("T" in value for value in reading.values()):
             reading |= {cell: f"{day}T00:00:00" for cell, day in reading.items() if "T" not in day}
     if not re.search(r"\d{4}", cells[0]):
-        column.notes.append(f"{column.locate(cells[0])}: short years are read as 1969 to 2068.")
+        is_birth, today = _BIRTH_NAME.search(plain_words(column.name)), datetime.now(UTC).isoformat()
+        for reading in column.readings.values() if is_birth else ():
+            reading |= {cell: f"19{day[2:]}" for cell, day in reading.items() if day > today}
+        years = "past ones" if is_birth else "1969 to 2068"
+        column.notes.append(f"{column.locate(cells[0])}: short years are read as {years}.")
     return True
 
 
 def _as_numbers(column: Column, cells: list[str]) -> bool:
     """A zero is the same in any unit, so it needs none."""
+    name = plain_words(column.name)
+    if ID_NAME.fullmatch(name) and not all(map(_WHOLE_NUMBER.fullmatch, cells)):
+        return False
     unit = split_unit(next((cell for cell in cells if cell != "0"), ""))[1]
 
     def read(cell: str, decimal: str) -> Any:
@@ -150,13 +168,15 @@ def _as_numbers(column: Column, cells: list[str]) -> bool:
     column.option = "decimal"
     if unit in ("$", "£") and "point" in column.readings and any("," in cell for cell in cells):
         column.readings.pop("comma", None)  # Nobody means 120 dollars by $120,000.
+    if _COORDINATE_NAME.fullmatch(name) and len(column.readings) > 1:  # None runs into the thousands.
+        column.readings.pop("point" if any("," in cell for cell in cells) else "comma")
     for reading in column.readings.values():
         if any(isinstance(value, str) for value in reading.values()):
             # One value needs text to stay exact, and a column has one type.
-            reading |= {cell: str(value) for cell, value in reading.items()}
+            reading |= {cell: f"{Decimal(str(value)):f}" for cell, value in reading.items()}
     if unit:
         column.name = f"{column.name} ({unit})"
-    elif _DATE_NAME.fullmatch(plain_words(column.name)):
+    elif _DATE_NAME.fullmatch(name):
         _offer_serial_dates(column)
     return True
 
@@ -194,9 +214,11 @@ def _choose(column: Column, options: ReadOptions, certain: set[str]) -> Reading:
         return first
     if answer := getattr(options, column.option):
         return column.readings[answer]
-    if len(settled := certain & column.readings.keys()) == 1:
-        return column.readings[settled.pop()]
     cell = next(cell for cell in first if first[cell] != others[0][cell])
+    if len(settled := certain & column.readings.keys()) == 1:
+        reading = column.readings[settled.pop()]
+        column.notes.append(f"{column.locate(cell)}, read as {reading[cell]} to agree with another column.")
+        return reading
     raise AmbiguousFileError(
         f"{column.locate(cell)}, which can be read in two ways, and no other value tells which.",
         column.option,

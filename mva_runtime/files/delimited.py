@@ -63,6 +63,11 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
     return (0, 0) if is_stray else (count, width)
 
 
+def _holds_whole_lines(cells: list[str]) -> bool:
+    """As when one row starts a cell with a quote, and a later row happens to end one with another."""
+    return any("\t" in cell and cell.count("\t") == cell.count("\n") * (len(cells) - 1) for cell in cells)
+
+
 def _lines(text: str, separator: str, quote: str | None = '"') -> Iterator[Line]:
     reader = csv.reader(
         io.StringIO(text, newline=""),
@@ -76,6 +81,8 @@ def _lines(text: str, separator: str, quote: str | None = '"') -> Iterator[Line]
     shared = lru_cache(4096)(clean)  # Cells that repeat become one object, which keeps a big table compact.
     try:
         for cells in reader:
+            if separator == "\t" and reader.line_num > number and _holds_whole_lines(cells):
+                raise _QuotingError(f"The quote on line {number} is part of the text.")
             if any(cells):
                 check_count(len(cells), MAX_COLUMNS, "columns")
                 yield Line(number, list(map(shared, cells)))

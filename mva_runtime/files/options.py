@@ -1,7 +1,8 @@
 """Answers to the questions that an ambiguous file raises."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from mva_runtime.files.errors import FileError, quoted
 
@@ -15,7 +16,7 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Every option is text, as a form or a command line gives it. None leaves it to the file."""
+    """Every answer is text, as a form or a command line gives it. None leaves it to the file."""
 
     dates: str | None = None
     """How to read 01/02/2024: `day-first` or `month-first`."""
@@ -27,6 +28,10 @@ class ReadOptions:
     """The number of the line that holds the column names, or `none`."""
     encoding: str | None = None
     """The encoding of a text file that is not UTF-8."""
+    text_columns: Collection[str] = ()
+    """Columns of a table that are known to hold text, whatever their cells look like."""
+
+    QUESTIONS: ClassVar = ("header", *_CHOICES)
 
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
@@ -38,5 +43,5 @@ class ReadOptions:
     @classmethod
     def from_answers(cls, answers: Mapping[str, object]) -> "ReadOptions":
         """Take the options from a form or from flags, ignoring blanks and other names."""
-        names = (field.name for field in fields(cls))
-        return cls(**{name: str(answers[name]) for name in names if answers.get(name)})
+        given: dict[str, Any] = {name: str(answers[name]) for name in cls.QUESTIONS if answers.get(name)}
+        return cls(**given)

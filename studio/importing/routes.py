@@ -1,7 +1,5 @@
 """The Data page. The browser keeps the text or file, and sends it again with each answer."""
 
-from dataclasses import fields
-
 from fastapi import APIRouter, Request, Response
 
 from mva_runtime.files import MAX_BYTES, ReadOptions
@@ -83,7 +81,7 @@ def report_card(request: Request, access: CanEdit, revision: int) -> Response:
 
 
 def _reading(form: PostedForm) -> dict[str, str]:
-    return {option.name: value for option in fields(ReadOptions) if (value := form.text(option.name))}
+    return {name: value for name in ReadOptions.QUESTIONS if (value := form.text(name))}
 
 
 def _brought(form: PostedForm) -> tuple[Upload, Answers]:

@@ -34,6 +34,11 @@ class Listed:
         """The keys of a row that its models read."""
         return list(dict.fromkeys(str(field.raw_path[0]) for model in self.models for field in model.fields))
 
+    @property
+    def text_columns(self) -> list[str]:
+        members = (field for model in self.models for field in model.fields)
+        return [str(field.raw_path[0]) for field in members if field.kind in ("string", "enum")]
+
 
 def listing(db: Db, workspace: Workspace) -> list[Listed]:
     revision = revisions.get(db, workspace)
@@ -68,9 +73,9 @@ def replace_rows(
     Returns None if the rows are the same.
     """
     actor.require(Permission.EDIT)
-    entry = _entry(upload, answers)
     with store.read() as db:
-        declared = get(db, workspace, name).columns
+        listed = get(db, workspace, name)
+    entry, declared = _entry(upload, answers, listed.text_columns), listed.columns
     rows = _respelled(entry.rows, declared)
     column_notes = list(_column_notes(name, _columns_of(rows), declared))
     with store.write() as db:
@@ -102,9 +107,9 @@ def _readers(catalog: Catalog, name: str) -> tuple[list[str], list[Model]]:
     return [tool.name for tool in tools], [catalog.model(presenter.model) for presenter in presenters]
 
 
-def _entry(upload: Upload, answers: Answers) -> RowSet:
+def _entry(upload: Upload, answers: Answers, text_columns: Sequence[str]) -> RowSet:
     try:
-        contents = uploads.read(upload, answers)
+        contents = uploads.read(upload, answers, text_columns)
         picked = contents.pick(answers.entries)
     except FileError as error:
         raise Invalid(str(error)) from None

@@ -85,9 +85,10 @@ class WhichAddress(Question):
         self.suggestion = suggestion
 
 
-def read(upload: Upload, answers: Answers) -> Contents:
+def read(upload: Upload, answers: Answers, text_columns: Sequence[str] = ()) -> Contents:
+    options = replace(ReadOptions.from_answers(answers.reading), text_columns=text_columns)
     try:
-        return read_file(upload.data, upload.filename or None, ReadOptions.from_answers(answers.reading))
+        return read_file(upload.data, upload.filename or None, options)
     except AmbiguousFileError as ambiguity:
         raise WhichReading(ambiguity) from None
 

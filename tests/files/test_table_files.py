@@ -69,6 +69,7 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
         (["MALE", "NA", "None"], ["MALE", None, "None"]),
         (["9007199254740993", "1"], ["9007199254740993", "1"]),
         (["1234567890123456.78", "0.10"], ["1234567890123456.78", "0.1"]),
+        (["1234567890123456.78", "0.00000001"], ["1234567890123456.78", "0.00000001"]),
         (["8.3945900000000009", "1.5e-3"], [8.39459, 0.0015]),
         (["+4915112345678", "+14155550100"], ["+4915112345678", "+14155550100"]),
         (["12E45", "3E10"], ["12E45", "3E10"]),
@@ -109,7 +110,29 @@ def test_an_ambiguous_column_asks_and_an_option_settles_it(cell, option, answers
 
 
 def test_another_column_settles_a_spelling():
-    assert read("a;b\n1.234;2,5\n").rows == [{"a": 1234, "b": 2.5}]
+    table = read("a;b\n1.234;2,5\n")
+    assert table.rows == [{"a": 1234, "b": 2.5}]
+    assert read("lat;b\n48.137;2,5\n").rows == [{"lat": 48.137, "b": 2.5}]
+    assert "read as 1234 to agree with another column" in table.notes[0]
+
+
+@pytest.mark.parametrize("name", ["id", "ICD Code", "product_ids"])
+@pytest.mark.parametrize(
+    "cells", [["1.1", "1.10"], ["250.00", "250.0"], ["1,2", "101,102"], ["+49", "12E-3"]]
+)
+def test_codes_are_not_respelled_as_numbers(name, cells):
+    assert column(*cells, name=name) == cells
+    assert column("12", "13.0", name=name) == [12, 13]
+
+
+def test_nobody_was_born_in_the_future():
+    assert column("3/14/55", "3/14/05", name="Date of birth") == ["1955-03-14", "2005-03-14"]
+
+
+def test_stray_quotes_in_a_tsv_swallow_no_rows():
+    rows = read('n\ttitle\n1\t"Heroes\n2\tLow\n3\tvinyl 12"\n').rows
+    assert [row["title"] for row in rows] == ['"Heroes', "Low", 'vinyl 12"']
+    assert read('n\ttitle\n1\t"two\nlines"\n').rows == [{"n": 1, "title": "two\nlines"}]
 
 
 def test_a_file_with_no_header_asks():

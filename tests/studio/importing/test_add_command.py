@@ -100,6 +100,13 @@ def test_replacing_rows_keeps_new_columns_from_agents(cli, workspace, tmp_path):
     assert "Import it as new data" in cli("add", workspace.slug, unrelated, "--replace", "people").err
 
 
+def test_a_column_that_is_declared_as_text_is_replaced_as_text(cli, workspace, tmp_path):
+    cli("add", workspace.slug, write(tmp_path / "bays.csv", "id,Aisle Name\n1,010\n"))
+    newer = write(tmp_path / "newer.csv", "id,aisle_name\n1,1.10\n2,110\n")
+    cli("add", workspace.slug, newer, "--replace", "bays")
+    assert [row["aisle_name"] for row in json.loads(call(workspace, "list_bays"))] == ["1.10", "110"]
+
+
 def test_two_workspaces_use_one_name_for_different_databases(cli, studio, owner, workspace, tmp_path):
     other = studio.workspace(owner)
     for space, title in ((workspace, "Blue"), (other, "Green")):
