@@ -46,11 +46,18 @@ def merge(
         ]
         for section, parts in sections.items()
     }
+    unlimited = _unlimited(sections["models"], added["models"]) if draft.samples else ()
     return replace(catalog, **added), Draft(
         **sections,
         samples={renames.get(("samples", name), name): rows for name, rows in draft.samples.items()},
-        notes=(*draft.notes, *_notes(drafted, existing, renames)),
+        notes=(*draft.notes, *unlimited, *_notes(drafted, existing, renames)),
     )
+
+
+def _unlimited(new: Sequence[Model], every: Sequence[Model]) -> list[str]:
+    """Beside rows that are limited by caller, people take it that all are."""
+    names = [model.name for model in new if not model.scope] if any(model.scope for model in every) else []
+    return [f"{name}: Every caller gets all its rows, as nothing says whose they are." for name in names]
 
 
 def _by_name(names: Names) -> dict[tuple[str, str], Any]:

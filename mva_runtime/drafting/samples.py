@@ -8,6 +8,7 @@ from mva_runtime.drafting.draft import Draft
 from mva_runtime.drafting.entities import Entity, draft_entity
 from mva_runtime.drafting.filters import propose_filters
 from mva_runtime.drafting.inference import infer_fields
+from mva_runtime.drafting.inheriting import Drafted, with_tenants
 from mva_runtime.drafting.names import EntityName
 from mva_runtime.files import FileError, RowSet
 from mva_runtime.files.errors import quoted
@@ -18,6 +19,7 @@ def draft_samples(entries: Iterable[RowSet]) -> Draft:
     """For each set of rows a model, a presenter, `list_x` and, where a field is unique, `get_x`."""
     entries = list(entries)
     drafted = [(entry, _entity(entry, name)) for entry, name in zip(entries, _names(entries), strict=True)]
+    _hand_down_tenants(drafted)
     return Draft(
         models=[entity.model for _, entity in drafted],
         presenters=[entity.presenter for _, entity in drafted],
@@ -29,6 +31,16 @@ def draft_samples(entries: Iterable[RowSet]) -> Draft:
             for note in (*entry.notes, *entity.notes)
         ],
     )
+
+
+def _hand_down_tenants(drafted: list[Drafted]) -> None:
+    heirs = [item for item in drafted if item[1].model.scope]
+    while heirs:
+        parents, heirs = heirs, []
+        for index, (entry, entity) in enumerate(drafted):
+            if not entity.model.scope and (owned := with_tenants((entry, entity), parents)):
+                drafted[index] = owned, _entity(owned, entity.name)
+                heirs.append(drafted[index])
 
 
 def _names(entries: Iterable[RowSet]) -> Iterator[EntityName]:

@@ -12,7 +12,7 @@ _TENANT_NAMES = (
     "orgid", "organizationid", "organisationid", "orguuid", "organizationuuid", "workspaceid",
     "mandantid", "mandantenid", "mandantennummer", "mandant",
 )  # fmt: skip
-_ID_KINDS = ("string", "integer", "enum")
+_ID_KINDS = ("string", "integer", "enum", "number", "decimal")
 
 
 def is_tenant_name(name: str) -> bool:

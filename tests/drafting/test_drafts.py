@@ -242,3 +242,16 @@ def test_any_rows_draft_to_a_valid_catalog_that_withholds_none(name, rows):
     packet = call(draft, draft.tools[0].wire_name)
     assert not packet.is_error, packet.text
     assert len(packet.data) == len(rows)
+
+
+def test_rows_that_refer_to_a_tenants_rows_are_that_tenants():
+    orders = [{"id": n, "org_id": org} for n, org in [(1, "a"), (2, "b"), (3, "a"), (3, "b")]]
+    lines = [{"id": 10 + n, "order_id": order} for n, order in enumerate([1, 2, 3, 4, None])]
+    remarks = [{"line": "10", "text": "ours"}, {"line": "11", "text": "theirs"}]
+    entries = {"remarks": remarks, "lines": lines, "orders": orders, "sizes": [{"id": "S"}]}
+    draft = draft_samples(RowSet(name, rows) for name, rows in entries.items())
+
+    assert call(draft, "list_lines", tenant="a").data == [{"id": 10, "order_id": 1}]
+    assert call(draft, "list_remarks", tenant="a").data == remarks[:1]
+    assert call(draft, "get_line", {"id": 11}, tenant="a").error == "not_found"
+    assert merge(Catalog("shop"), draft)[1].notes[-1].startswith("Size: Every caller gets all its rows")
