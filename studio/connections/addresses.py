@@ -20,7 +20,8 @@ _DRIVERS = {
     "mariadb": "mysql+pymysql",
 }
 MASK = "***"
-_TOKEN_IN_PATH = re.compile(r"(?<=/)(?=[^/]*\d)(?=[^/]*[A-Za-z])[^/]{20,}")
+_TOKEN = re.compile(r"(?=[^/]*\d)(?=[^/]*[A-Za-z])[^/]{20,}")
+_TOKEN_IN_PATH = re.compile(f"(?<=/){_TOKEN.pattern}")
 _SECRET_PARAMETER = re.compile(r"pass|pwd|secret|token|key$|^auth|^sig|credential|^code$", re.IGNORECASE)
 
 # No message here repeats the address, because it may hold a password.
@@ -64,7 +65,7 @@ def split_web(address: str) -> tuple[str, Secrets]:
     if not valid or re.search(r"[\s{}]", address):
         raise Invalid.at("address", _NOT_WEB)
     login, _, host = parts.netloc.rpartition("@")
-    plain, secret = _parameters(parse_qsl(parts.query, keep_blank_values=True))
+    plain, secret = _parameters(parse_qsl(parts.query, keep_blank_values=True), may_be_tokens=True)
     path, tokens = _TOKEN_IN_PATH.subn(MASK, parts.path)
     bare = parts._replace(netloc=host.lower(), path=path, query=plain, fragment="").geturl()
     login = login and unquote(login if ":" in login else f"{login}:")
@@ -93,10 +94,11 @@ def _sqlite(path: str) -> str:
     return URL.create("sqlite", database=str(resolved)).render_as_string()
 
 
-def _parameters(pairs: Iterable[tuple[str, str]]) -> tuple[str, str]:
+def _parameters(pairs: Iterable[tuple[str, str]], *, may_be_tokens: bool = False) -> tuple[str, str]:
     """Two query strings: what may be shown, and what may not."""
     plain: list[tuple[str, str]] = []
     secret: list[tuple[str, str]] = []
     for name, value in pairs:
-        (secret if _SECRET_PARAMETER.search(name) or judge(name, [value]) else plain).append((name, value))
+        is_secret = _SECRET_PARAMETER.search(name) or judge(name, [value])
+        (secret if is_secret or (may_be_tokens and _TOKEN.fullmatch(value)) else plain).append((name, value))
     return urlencode(plain), urlencode(secret)

@@ -47,6 +47,7 @@ def opened(studio, workspace, name):
         (f"mysql://ro@db.test/erp?passwd={SECRET}", "mysql+pymysql://ro@db.test/erp"),
         (f"https://ro:{SECRET}@api.test/v1", "https://api.test/v1"),
         (f"https://api.test/s/{SECRET}/mcp", "https://api.test/s/***/mcp"),
+        (f"https://api.test/v1?units=metric&appid={SECRET}", "https://api.test/v1?units=metric"),
         (f"https://api.test/mcp?v=2&api_key={SECRET}", "https://api.test/mcp?v=2"),
     ],
 )
