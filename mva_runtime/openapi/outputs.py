@@ -21,7 +21,7 @@ _BESIDE_THE_ROWS = re.compile(
     r"(.+_)?(count|total|pages?|cursor|token|offset|limit|size|more|links?|url)"
     r"|(total|next|prev|previous|page|request|max|start|is|has)(_.+)?"
     r"|meta|metadata|paging|pagination|errors?|warnings|status|code|ok|success|message|object|kind|etag"
-    r"|incomplete_results|first|last|skip|self|api_version|odata_.+"
+    r"|incomplete_results|(first|last)(_id)?|done|skip|self|api_version|odata_.+"
 )
 _WORDS_OF_A_REPLY = re.compile(r"\A(get|list|load|find|fetch)_|_(response|result|dto)\Z")
 _ADDRESS = re.compile(r"(.+_)?(ur[il]|link|href)|uri-reference")

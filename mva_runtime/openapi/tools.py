@@ -12,6 +12,7 @@ from mva_runtime.openapi.inputs import Inputs
 from mva_runtime.openapi.operations import PLACEHOLDER, Operation
 from mva_runtime.openapi.outputs import Outputs
 from mva_runtime.openapi.schemas import listed, mapping, text
+from mva_runtime.paths import join_path
 from mva_runtime.sources import http
 
 _SEPARATORS = {"csv": ",", "form": ",", "ssv": " ", "spaceDelimited": " ", "pipes": "|", "pipeDelimited": "|"}
@@ -138,10 +139,14 @@ def _paging(operation: Operation, outputs: Outputs) -> http.Paging | None:
     names = [name for name, words in said.items() if not _is_a_filter(words)]
     reply = operation.reply()
     has_link = any(name.lower() == "link" for name in mapping(reply.get("headers")))
-    paging = http.guess_paging(names, outputs.skeleton(reply.get("schema")), has_link_header=has_link)
+    skeleton = outputs.skeleton(reply.get("schema"))
+    paging = http.guess_paging(names, skeleton, has_link_header=has_link)
     if paging is None:
         return None
     page, most = said.get(paging.parameter, {}), said.get(paging.size_parameter, {}).get("maximum")
+    is_echoed = isinstance(skeleton, dict) and paging.parameter in skeleton
+    if paging.style == "offset" and page.get("type") == "string" and is_echoed:  # It counts nothing.
+        paging = replace(paging, style="cursor", next=join_path([paging.parameter]))
     return replace(
         paging,
         size=min(paging.size, most) if type(most) is int and most > 0 else paging.size,

@@ -11,6 +11,7 @@ from mva_runtime.sources.http import guess_paging
         ({"meta": {"before_cursor": "a", "after_cursor": "b"}}, "meta.after_cursor"),
         ({"cursor": "a", "next_cursor": "b"}, "next_cursor"),
         ({"prev_cursor": "a", "cursor": "b"}, "cursor"),
+        ({"first_id": "a", "last_id": "b"}, "last_id"),
         ({"has_next": True, "next": "b"}, "next"),
     ],
 )

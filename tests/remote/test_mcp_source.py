@@ -44,6 +44,12 @@ async def test_a_text_result_passes_the_presenter(crm):
     assert (await call(crm, GET, {"id": 2})).text == '{"id":2,"email":"[REDACTED]"}'
 
 
+async def test_an_argument_is_refused_rather_than_rounded(crm):
+    tool = replace(GET, params=[fields.Decimal("id")])
+    assert (await call(crm, tool, {"id": "2.0"})).data["id"] == 2
+    assert "more digits" in (await call(crm, tool, {"id": "2.000000000000000001"})).text
+
+
 async def test_a_structured_list_is_paged(crm):
     paging = mcp.Paging("offset", "offset", size_parameter="limit")
     tool = reading("list_contacts", rows="result", many=True, paging=paging)

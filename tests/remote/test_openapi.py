@@ -212,3 +212,21 @@ def test_odata_and_spring_lists_are_unwrapped_and_paged(envelope, rows, paging):
         paging,
         "",
     )
+
+
+@pytest.mark.parametrize(
+    ("parameter", "kind", "envelope", "following"),
+    [
+        ("offset", "string", ["offset"], "offset"),
+        ("start", "integer", ["isLastPage", "nextPageStart"], "nextPageStart"),
+        ("after", "string", ["has_more", "first_id", "last_id"], "last_id"),
+    ],
+)
+def test_cursors_that_go_by_other_names(parameter, kind, envelope, following):
+    document = reading(having(**dict.fromkeys(envelope, TEXT), data=list_of(having(id=TEXT))))
+    document["paths"]["/things"]["get"]["parameters"] = [
+        {"name": parameter, "in": "query", "schema": {"type": kind}}
+    ]
+    (tool,) = read(document).draft().tools
+    paging = tool.source.paging
+    assert (paging.style, paging.parameter, paging.next) == ("cursor", parameter, following)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from starlette.responses import JSONResponse, Response
 
-from mva_runtime import Filter, Limit, Query
+from mva_runtime import Catalog, Filter, Limit, Query, Toolset
 from mva_runtime.sources import http
 from tests.remote.orders import SCOPED, SHOWN, toolset
 
@@ -14,6 +14,7 @@ PAGINGS = {
     "page from 0, unstated": http.Paging("page", "index", first=None),
     "offset": http.Paging("offset", "offset", size_parameter="size", total="total"),
     "cursor": http.Paging("cursor", "cursor", next="meta.next"),
+    "cursor in an address": http.Paging("cursor", "offset", next="meta.url"),
     "after": http.Paging("after", "after", next="id", more="has_more"),
     "link": http.Paging("link"),
     "link in the body": http.Paging("link", next="meta.url"),
@@ -106,3 +107,27 @@ async def test_a_search_by_post_pages_in_its_body(api):
     )
     packet = await toolset(api, Query("all", returns=SHOWN, source=source)).call("all")
     assert (packet.data, api.seen[1].json) == ([{"id": 1}, {"id": 2}], {"start": "b"})
+
+
+@pytest.mark.parametrize(
+    ("beside", "headers", "is_cut"),
+    [
+        ({}, {"Link": '</v1/o?page_info=x>; rel="next"'}, True),
+        ({"totalResults": 237}, {}, True),
+        ({"meta": {"has_more": True}}, {}, True),
+        ({"total": 1, "has_more": False, "next": None, "grand_total": 4500}, {}, False),
+    ],
+)
+async def test_a_list_with_no_paging_says_when_the_upstream_has_more(api, beside, headers, is_cut):
+    api.answer = JSONResponse({"data": [{"id": 1}], **beside}, 200, headers)
+    tools = toolset(api, listing(None))
+    live = await tools.call("all")
+    assert ("may be incomplete" in live.text) == is_cut
+    assert (await tools.call("all", snapshot=await tools.snapshot("all"))).text == live.text
+
+
+async def test_a_credential_in_the_base_urls_query_goes_with_linked_pages(api):
+    api.answer = paged([{"id": n} for n in range(5)], 2)
+    catalog = Catalog("shop", tools=[listing(PAGINGS["link"])])
+    packet = await Toolset(catalog, connections={"shop": f"{api.url}/v1?api_key=a%2Bb"}).call("all")
+    assert (packet.rows, [seen.query["api_key"] for seen in api.seen]) == (5, ["a+b"] * 3)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import aclosing
+from urllib.parse import urlencode
 
 import httpx2
 
@@ -48,7 +49,11 @@ def shortened_link(link: str, address: str) -> str:
 
 def _address(upstream: Upstream, message: Message) -> httpx2.URL:
     if message.link:
-        return _joined(upstream.base, message.link)
+        url = _joined(upstream.base, message.link)
+        # The base URL's parameters may be the credential, which upstreams leave out of their links.
+        lacking = [pair for pair in upstream.base.params.multi_items() if pair[0] not in url.params]
+        query = "&".join(filter(None, [url.query.decode(), urlencode(lacking)]))
+        return url.copy_with(query=query.encode()) if lacking else url
     query = "&".join(filter(None, [upstream.base.query.decode(), message.query]))
     target = upstream.prefix + message.path + (f"?{query}" if query else "")
     return upstream.base.copy_with(raw_path=target.encode())

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 from pydantic import JsonValue
 
 from mva_runtime.definitions.base import Name, definition
-from mva_runtime.errors import Problem
+from mva_runtime.errors import Problem, ToolError
 from mva_runtime.sources.remote.paging import Mark
 from mva_runtime.sources.remote.replies import Reply, Write, encode_json
 from mva_runtime.sources.remote.source import RemoteSource
@@ -16,6 +17,17 @@ from mva_runtime.sources.remote.templates import Values
 
 if TYPE_CHECKING:
     from mva_runtime.calling.resources import Connection
+
+
+def _unrounded(text: str) -> float:
+    """The SDK sends every fraction as a float."""
+    if Decimal(repr(number := float(text))) != Decimal(text):
+        message = "A number has more digits than the upstream can be sent. Round it to 15 digits."
+        raise ToolError(message, code="invalid_arguments")
+    return number
+
+
+_decode = msgspec.json.Decoder(float_hook=_unrounded).decode
 
 
 @definition
@@ -45,7 +57,7 @@ class Tool(RemoteSource):
 
     def prepare(self, values: Values, mark: Mark = None) -> dict[str, Any]:
         arguments = values.fill(self.arguments) | (self.paging.parameters(mark) if self.paging else {})
-        plain: dict[str, Any] = msgspec.json.decode(encode_json(arguments))
+        plain: dict[str, Any] = _decode(encode_json(arguments))
         return plain
 
     async def ask(

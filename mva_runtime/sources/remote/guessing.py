@@ -7,6 +7,7 @@ from typing import Any
 from mva_runtime.naming import snake_case
 from mva_runtime.paths import Path, join_path
 from mva_runtime.sources.remote.paging import Paging
+from mva_runtime.sources.remote.replies import Reply
 
 _PAGE = re.compile(r"page|page_(number|num|no|index)|current_page")
 _OFFSET = re.compile(r"(page_)?offset|skip|start_at")
@@ -18,10 +19,12 @@ _PERHAPS_SIZE = re.compile(r"size|top|take|first")
 _NEXT_CURSOR = re.compile(
     r"(.+_)?(next_(page_)?(cursor|token|marker)|(end|after)_cursor|continuation_token|(next|cursors)_after)"
 )
-_PERHAPS_NEXT_CURSOR = re.compile(r"(?!(.+_)?(prev|previous|start|before|current)_)(.+_)?cursor")
-_NEXT_LINK = re.compile(r"(.+_)?(?<!has_)next(_page)?(_(url|uri|link|href))?")
+_PERHAPS_NEXT_CURSOR = re.compile(r"(?!(.+_)?(prev|previous|start|before|current)_)(.+_)?cursor|last_id")
+_NEXT_LINK = re.compile(r"(.+_)?(?<!has_)next(_page|_records)?(_(url|uri|link|href))?")
 _MORE = re.compile(r"(.+_)?(has_more|has_next|has_next_page|more)")
 _TOTAL = re.compile(r"(.+_)?total(_(count|results|items|elements|records|entries|size))?")
+_ABOUT_THE_REPLY = re.compile("total|meta|pag")
+"""Other totals are sums of money."""
 _DEEPEST = 3
 
 
@@ -48,6 +51,8 @@ def guess_paging(parameters: Iterable[str], reply: Any, *, has_link_header: bool
     )
     if (cursor := _named(_CURSOR, taken)) and next_cursor:
         return Paging("cursor", cursor, next=next_cursor, **common)
+    if "start" in taken and "next_page_start" in told:
+        return Paging("cursor", taken["start"], next=told["next_page_start"], **common)
     if link or has_link_header:
         if common["size_parameter"] == "$top":
             del common["size_parameter"]  # In OData it caps the whole list, so the links would stop there.
@@ -59,6 +64,17 @@ def guess_paging(parameters: Iterable[str], reply: Any, *, has_link_header: bool
     if page := _named(_PAGE, taken):
         return Paging("page", page, **common)
     return None
+
+
+def tells_of_more(reply: Reply, rows: int) -> bool:
+    """Whether a reply with so many rows says that they are not all."""
+    for path, value in _leaves(reply.payload, ()):
+        name = snake_case("_".join(path))
+        leads_on = _MORE.fullmatch(name) or _NEXT_CURSOR.fullmatch(name) or _NEXT_LINK.fullmatch(name)
+        is_total = _TOTAL.fullmatch(name) and _ABOUT_THE_REPLY.match(name)
+        if (leads_on and value) or (is_total and type(value) is int and value > rows):
+            return True
+    return bool(reply.link)
 
 
 def _named(pattern: re.Pattern[str], names: Mapping[str, str]) -> str:

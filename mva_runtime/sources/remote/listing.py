@@ -22,6 +22,8 @@ class Batch:
     rows: Sequence[Any]
     following: Mark = None
     total: int | None = None
+    is_cut_short: bool = False
+    """The upstream has more rows, and the source has no paging to ask for them."""
 
 
 @dataclass(slots=True)

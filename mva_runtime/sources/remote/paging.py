@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
 from typing import Any, Literal
+from urllib.parse import parse_qs
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -71,7 +72,11 @@ class Paging(Definition):
             found = _optional(reply.payload, self.next) if self.next else reply.link
         if type(found) is int:
             return (found if abs(found) <= SAFE_INTEGER else str(found)) or None
-        return found if found and isinstance(found, str) else None
+        if not (found and isinstance(found, str)):
+            return None
+        # Some upstreams give the next page's whole address, with the cursor in it.
+        query = parse_qs(found.partition("?")[2]) if self.style == "cursor" else {}
+        return query.get(self.parameter, [found])[0]
 
     def _counted(self, mark: Mark, count: int, total: int | None) -> Mark:
         reached = count + (int(mark or 0) if self.style == "offset" else 0)

@@ -12,6 +12,7 @@ from mva_runtime.errors import DefinitionError, Problem, ToolError, advise
 from mva_runtime.page import Page
 from mva_runtime.paths import ABSENT, Path, dig, split_path
 from mva_runtime.sources.remote import comparing, scoping
+from mva_runtime.sources.remote.guessing import tells_of_more
 from mva_runtime.sources.remote.listing import MOST_REQUESTS, Batch, Listing, Recording
 from mva_runtime.sources.remote.paging import Mark, Paging, path_problems
 from mva_runtime.sources.remote.replies import (
@@ -121,14 +122,14 @@ class RemoteSource(Source):
             while listing.wants_more(call.limit):
                 listing.add(await self._batch(call, listing.mark))
             return listing.page()
-        return self._choose(call, Page.of((await self._batch(call, None)).rows))
+        return self._choose(call, await self._unpaged(call))
 
     async def snapshot(self, call: "Call") -> Page:
         if call.is_write:
             return Page(())
         if self.paging:
             return await self._record(call)
-        return Page.of((await self._batch(call, None)).rows)
+        return await self._unpaged(call)
 
     def replay(self, call: "Call", snapshot: Page) -> Any:
         self.prepare(Values(call.arguments, call.caller))
@@ -156,7 +157,13 @@ class RemoteSource(Source):
         rows = [row for row in found if row is not None] if is_list else [found]
         return [{self.wrap: row} for row in rows] if self.wrap else rows
 
+    async def _unpaged(self, call: "Call") -> Recording:
+        batch = await self._batch(call, None)
+        return Recording(batch.rows, total=len(batch.rows), batches=(batch,))
+
     def _choose(self, call: "Call", everything: Page) -> Any:
+        if isinstance(everything, Recording) and everything.batches[0].is_cut_short:
+            call.hint("The upstream's reply tells of more rows, so this list may be incomplete.")
         return call.select(everything) if self.many else call.find(everything.rows)
 
     async def _ask(self, call: "Call", mark: Mark) -> Reply:
@@ -176,7 +183,7 @@ class RemoteSource(Source):
             raise
         rows = self.rows_in(reply)
         if paging is None:
-            return Batch(mark, rows)
+            return Batch(mark, rows, is_cut_short=self.many and tells_of_more(reply, len(rows)))
         return Batch(mark, rows, self.following(paging, mark, reply, rows), paging.total_in(reply))
 
     def following(self, paging: Paging, mark: Mark, reply: Reply, rows: Sequence[Any]) -> Mark:
