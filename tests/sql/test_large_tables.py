@@ -308,3 +308,13 @@ def test_the_indexes_that_are_advised_can_be_created_and_are_enough(shop):
         assert index.purpose == purpose
     execute(shop.url, index.statement)
     assert advice(catalog) == []
+
+
+async def test_a_scope_that_leads_to_a_table_with_no_index_is_not_searched_for_each_row(shop, work):
+    shop.run("CREATE TABLE copies AS SELECT * FROM clients")
+    order = replace(ORDER, links=[replace(ORDER.links[0], table="copies")])
+    clients = Query("clients", returns=WITH_ORDERS, source=sql.List("db", "clients"))
+    toolset = shop.toolset(clients, models=[CLIENT, order])
+    [orders] = await listed(toolset, "clients", caller={"tenant": "late"}, field="orders")
+    assert orders[:2] == owned("late")[:2]
+    assert work[-1] < ROWS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -16,6 +16,21 @@ from mva_runtime.sources.sql.relations import Relation, Schema
 from mva_runtime.sources.sql.sessions import Given, Session
 
 _TEXTUAL = ("text", "enum", "uuid")
+
+
+class Step(NamedTuple):
+    link: Link
+    child: Relation
+    parent: Relation
+
+    @property
+    def is_a_lookup(self) -> bool:
+        """Whether an index finds a child's one parent. The texts 1 and 01 are two keys, but one number."""
+        on = self.link.on
+        is_alike = all(
+            self.child.operand(name).storage == self.parent.operand(on[name]).storage for name in on
+        )
+        return is_alike and self.parent.table.is_unique(self.parent.columns(on.values()))
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,14 @@ class Builder:
     ) -> list[Sql]:
         """`row_by_row` keeps a planner from starting at a link's far end, with all that the caller owns."""
         return [self._holds(session, relation, source, r, row_by_row) for r in self.rules(relation.model)]
+
+    def way(self, session: Session, relation: Relation, rule: ScopeRule) -> list[Step]:
+        """Along the rule's links."""
+        steps = []
+        for link in rule.links:
+            steps.append(Step(link, relation, self.relation(session, link.table, link.model)))
+            relation = steps[-1].parent
+        return steps
 
     def _holds(
         self, session: Session, relation: Relation, source: sa.FromClause, rule: ScopeRule, row_by_row: bool

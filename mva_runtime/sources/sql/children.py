@@ -18,7 +18,7 @@ Found = tuple[Sequence[Any], Sequence[Any], int]
 
 _MOST_PARENTS = 256
 _MOST_CROWDED_PARENTS = 32
-_ROWS_WORTH_A_STATEMENT = 200
+_ROWS_WORTH_A_SUBQUERY = 100
 
 
 class Children:
@@ -28,6 +28,7 @@ class Children:
         """`link` names the columns that hold a parent's key, and `most` is for each parent."""
         self._selection, self._most = selection, most
         self._link = [selection.source.c[name] for name in link]
+        self._link_places = slice(len(selection.columns), len(selection.columns) + len(link))
         self._order = [selection.source.c[name] for name in selection.relation.identity()]
         self._statements: Memo[Compiled] = Memo()
 
@@ -36,8 +37,8 @@ class Children:
             yield from self._fetch(session, call, some)
 
     def _fetch(self, session: Session, call: Call, parents: Sequence[Key]) -> list[Found]:
-        link = slice(-len(self._link) - 1, -1)
-        return [(row, row[link], row[-1]) for row in self._run(session, call, self._numbered, parents)]
+        rows = self._run(session, call, self._numbered, parents)
+        return [(row, row[self._link_places], row[-1]) for row in rows]
 
     def _run(
         self,
@@ -56,6 +57,7 @@ class Children:
         return session.rows(statement, Given(call, values, limit))
 
     def _numbered(self, size: int) -> Query:
+        """Each row ends with its parent's total."""
         total = sa.func.count().over(partition_by=self._link).label("total")
         number = sa.func.row_number().over(partition_by=self._link, order_by=self._order or None)
         rows = self._with_link(self._belongs_to_any(size)).add_columns(total, number.label("place"))
@@ -85,7 +87,7 @@ class IndexedChildren(Children):
         self._cap = cap
 
     def _fetch(self, session: Session, call: Call, parents: Sequence[Key]) -> list[Found]:
-        crowd = 2 * self._most * len(parents) + _ROWS_WORTH_A_STATEMENT
+        crowd = (self._most + _ROWS_WORTH_A_SUBQUERY) * (len(parents) + 1)
         with session.dialect.trusting_indexes():
             if self._run(session, call, self._size, parents, crowd)[0][0] < crowd:
                 return super()._fetch(session, call, parents)
@@ -94,8 +96,8 @@ class IndexedChildren(Children):
 
     def _fetch_first(self, session: Session, call: Call, parents: Sequence[Key]) -> list[Found]:
         [totals] = self._run(session, call, self._totals, parents)
-        link = slice(-len(self._link) - 1, -1)
-        return [(row, row[link], totals[row[-1]]) for row in self._run(session, call, self._first, parents)]
+        rows = self._run(session, call, self._first, parents)
+        return [(row, row[self._link_places], totals[row[-1]]) for row in rows]
 
     def _size(self, size: int) -> Query:
         rows = sa.select(ONE.label("one")).where(self._belongs_to_any(size))

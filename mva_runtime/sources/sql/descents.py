@@ -1,17 +1,17 @@
 """A scope's links, followed backwards: from the caller's own rows down to all that belong to them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
 from mva_runtime.calling.call import Call
-from mva_runtime.definitions.model import Link
 from mva_runtime.scope import ScopeRule
-from mva_runtime.sources.sql.building import Builder, is_the_callers, joined
+from mva_runtime.sources.sql.building import Builder, Step, is_the_callers, joined
 from mva_runtime.sources.sql.dialects.base import ONE, Query, Sql
-from mva_runtime.sources.sql.relations import Relation
+from mva_runtime.sources.sql.selections import Selection
 from mva_runtime.sources.sql.sessions import Compiled, Given, Memo, Session, bound, count_to
 
 # Rough ratios, which hold within a few times for all three databases.
@@ -29,33 +29,20 @@ class Effort(NamedTuple):
     """No more than so many, if it need not read them all."""
 
 
-@dataclass(frozen=True)
 class _Hop:
-    """One link, from the table that it leads to, down to the table that has it."""
+    """One step, taken from the parent down to the child."""
 
-    link: Link
-    parent: Relation
-    child: Relation
-    source: sa.FromClause
-    """The child's."""
-
-    @property
-    def has_one_parent(self) -> bool:
-        """The texts 1 and 01 are two keys, but one number."""
-        pairs = (
-            (self.child.operand(ours), self.parent.operand(theirs)) for ours, theirs in self.link.on.items()
-        )
-        is_alike = all(ours.storage == theirs.storage for ours, theirs in pairs)
-        return is_alike and self.parent.table.is_unique(self.parent.columns(self.link.on.values()))
+    def __init__(self, step: Step, source: sa.FromClause | None = None) -> None:
+        self.link, self.child, self.parent = step
+        self.source = self.child.table.clause.alias() if source is None else source
 
     def conditions(self, parents: sa.FromClause) -> list[Sql]:
         return joined(self.link, self.child, self.source, self.parent, parents)
 
-    def keys(self, source: sa.FromClause) -> Query:
+    def keys(self, parents: sa.FromClause) -> Query:
         """What its children know a parent by."""
-        return sa.select(
-            *(source.c[name] for name in dict.fromkeys(self.parent.columns(self.link.on.values())))
-        )
+        names = dict.fromkeys(self.parent.columns(self.link.on.values()))
+        return sa.select(*(parents.c[name] for name in names))
 
     def for_each(self, parents: sa.FromClause, rows: Query) -> Query:
         return self.child.dialect.for_each(parents, self.source, rows.where(*self.conditions(parents)))
@@ -63,52 +50,41 @@ class _Hop:
     def is_indexed(self, session: Session) -> bool:
         """An index is no use where the two ends differ in type or collation, and only the database knows."""
         everyone = self.keys(self.parent.table.clause.alias()).subquery()
-        return self.child.table.is_indexed(self.child.columns(self.link.on)) and session.uses_an_index(
-            self.for_each(everyone, sa.select(ONE.label("one")))
-        )
+        lookup = self.for_each(everyone, sa.select(ONE.label("one")))
+        return self.child.table.is_indexed(self.child.columns(self.link.on)) and session.uses_an_index(lookup)
 
 
 class Descent:
     def __init__(self, session: Session, rule: ScopeRule, hop: _Hop, levels: Sequence[Query]) -> None:
+        """`levels` select the caller's keys in each table above `hop`, from the top down."""
         self.rule = rule
         self._hop = hop
         self._parents = levels[-1].subquery()
-        *self._parent_counts, self._row_count = (
+        *self._level_counts, self._row_count = (
             session.compile(count_to(level, bound(lambda given: given.limit)))
             for level in (*levels, self.select(sa.select(ONE.label("one"))))
         )
         self._sizes: Memo[int] = Memo()
 
     @classmethod
-    def of(
-        cls, session: Session, builder: Builder, relation: Relation, source: sa.FromClause, rule: ScopeRule
-    ) -> "Descent | None":
-        """There is none if it would search a large table, or meet a row twice."""
-        hops: list[_Hop] = []
-        for link in rule.links:
-            parent = builder.relation(session, link.table, link.model)
-            hops.append(_Hop(link, parent, relation, source))
-            relation, source = parent, parent.table.clause.alias()
-        if not all(hop.has_one_parent for hop in hops):
+    def of(cls, session: Session, builder: Builder, selection: Selection, rule: ScopeRule) -> Self | None:
+        """There is none if it would have to search a large table."""
+        last, *above = builder.way(session, selection.relation, rule)
+        hops = [*map(_Hop, reversed(above)), _Hop(last, selection.source)]
+        top, is_small = hops[0].parent, partial(builder.schema.is_small, session)
+        if not (is_small(top.table) or top.table.is_indexed(top.columns([rule.node.field.name]))):
             return None
-
-        def is_small(relation: Relation) -> bool:
-            return builder.schema.is_small(session, relation.table)
-
-        if not (is_small(relation) or relation.table.is_indexed(relation.columns([rule.node.field.name]))):
-            return None
-        hop = hops.pop()
-        levels = [hop.keys(source).where(is_the_callers(relation, source, rule))]
-        for below in reversed(hops):
+        owners = top.table.clause.alias()
+        levels = [hops[0].keys(owners).where(is_the_callers(top, owners, rule))]
+        for hop, below in pairwise(hops):
             parents, keys = levels[-1].subquery(), below.keys(hop.source)
             if hop.is_indexed(session):
                 levels.append(hop.for_each(parents, keys))
-            elif is_small(hop.child):
+            elif is_small(hop.child.table):
                 levels.append(keys.where(*hop.conditions(parents)))
             else:
                 return None
-            hop = below
-        return cls(session, rule, hop, levels) if hop.is_indexed(session) else None
+        return cls(session, rule, hops[-1], levels) if hops[-1].is_indexed(session) else None
 
     def select(self, rows: Query) -> Query:
         """Those of `rows` that the rule gives to the caller."""
@@ -125,8 +101,8 @@ class Descent:
 
     def is_longer(self, session: Session, call: Call, effort: Effort, *, than: int) -> bool:
         """In steps, each as long as asking whose one row is. Finding out takes no more than that many."""
-        steps_left = than
-        for statement in self._parent_counts:
+        steps_left, parents = than, 0
+        for statement in self._level_counts:
             parents = self._size(session, call, statement, than // _STEPS_FOR_A_PARENT)
             steps_left -= parents * _STEPS_FOR_A_PARENT
             if steps_left < 0:

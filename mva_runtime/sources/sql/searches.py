@@ -29,13 +29,11 @@ _ANY_ORDER = Span()
 
 def scan_for(session: Session, builder: Builder, selection: Selection, cap: int | None) -> Scan:
     """A search where one is needed and indexes allow it. Only a large table has a `cap`."""
-    relation = selection.relation
-    rules = builder.rules(relation.model)
-    if cap and selection.keys:
-        descents = (Descent.of(session, builder, relation, selection.source, r) for r in rules if r.links)
-        if descent := next(filter(None, descents), None):
-            selection.check_row_by_row(session)
-            return Search(selection, rules, descent, cap)
+    rules = builder.rules(selection.relation.model)
+    if cap and (checked := selection.row_by_row(session)):
+        for rule in rules:
+            if rule.links and (descent := Descent.of(session, builder, checked, rule)):
+                return Search(checked, rules, descent, cap)
     return Scan(selection, cap)
 
 
@@ -48,20 +46,19 @@ class Search(Scan):
         self._owners = {rule: self._column(rule) for rule in rules if not rule.links}
 
     def page(self, session: Session, given: Given, span: Span) -> Tuples:
-        if self._is_better_to_walk(session, given, span, given.offset + given.limit):
+        if self._try_walking(session, given, span, given.offset + given.limit):
             return super().page(session, given, span)
         return self._run(session, given, self._page_by_descent, span)
 
     def count(self, session: Session, call: Call) -> int:
         # In no order, a descent stops at the cap too. Only another index may lead to fewer rows.
         given = Given(call)
-        if self._is_narrowed(call) and self._is_better_to_walk(
-            session, given, _ANY_ORDER, self._most_counted
-        ):
+        if self._is_narrowed(call) and self._try_walking(session, given, _ANY_ORDER, self._most_counted):
             return super().count(session, call)
         return int(self._run(session, given, self._count_by_descent)[0][0])
 
-    def _is_better_to_walk(self, session: Session, given: Given, span: Span, wanted: int) -> bool:
+    def _try_walking(self, session: Session, given: Given, span: Span, wanted: int) -> bool:
+        """Whether a walk came to the wanted rows, or to the table's end, before a descent would have."""
         call, descent = given.call, self._descent
         is_narrowed, can_stop = self._is_narrowed(call), self._is_in_order(span)
         if not (can_stop or is_narrowed):
@@ -81,6 +78,7 @@ class Search(Scan):
             if seen < window or (can_stop and found >= wanted):
                 return True
             rows_to_read = wanted * seen // max(matching, 1)
+            # As long as it would take at this rate, and some to spare.
             window *= min(wanted // max(found, 1) + 2, _MOST_GROWTH)
 
     def _is_in_order(self, span: Span) -> bool:
@@ -117,7 +115,7 @@ class Search(Scan):
         return sa.select(sa.func.count(), *map(sa.func.count, window.c))
 
     def _page_by_descent(self, filters: Sequence[Match], span: Span) -> Query:
-        """Only keys are sorted. The rows that they lead to then pass the whole scope, as any others do."""
+        """Only keys are sorted. The rows that they lead to then pass every test, as any others do."""
         selection, width = self._selection, len(self._selection.keys)
         values = [*selection.keys, *(value for value, _ in span.order)]
         rows = sa.select(*(value.label(f"v{index}") for index, value in enumerate(values)))
@@ -129,7 +127,10 @@ class Search(Scan):
         owned = self._descent.select(rows)
         found = list(owned.selected_columns)
         keys = paged(owned.with_only_columns(*found[:width]).order_by(*span.order_by(found[width:])))
-        return selection.select(selection.is_among(keys)).order_by(*span.order_by())
+        page = _checked(
+            selection.select(selection.is_among(keys)), *self._matching(filters), *span.conditions
+        )
+        return page.order_by(*span.order_by())
 
     def _count_by_descent(self, filters: Sequence[Match]) -> Query:
         rows = _checked(sa.select(ONE.label("one")), *self._others(filters))
@@ -142,5 +143,5 @@ class Search(Scan):
 
 
 def _checked(rows: Query, *conditions: Sql) -> Query:
-    """In a descent, any index but the link's own would be read all over again for each parent."""
+    """Without the help of their indexes, which a descent would read all over again for each parent."""
     return rows.where(unplanned(*conditions)) if conditions else rows

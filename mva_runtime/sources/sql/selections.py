@@ -5,10 +5,11 @@ A link to a unique key is joined. Any other link is loaded afterwards, for all p
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -90,8 +91,17 @@ class Selection:
         labelled = (column.label(f"c{index}") for index, column in enumerate(self.columns))
         return sa.select(*labelled).select_from(self._from).where(*self.scope, *conditions)
 
-    def check_row_by_row(self, session: Session) -> None:
-        self.scope = self._builder.in_scope(session, self.relation, self.source, row_by_row=True)
+    def row_by_row(self, session: Session) -> Self | None:
+        """This with a scope that is checked for one row at a time, if rows have a key and that is quick."""
+        builder, relation = self._builder, self.relation
+        steps = (
+            step for rule in builder.rules(relation.model) for step in builder.way(session, relation, rule)
+        )
+        if not (self.keys and all(step.is_a_lookup for step in steps)):
+            return None
+        other = copy(self)
+        other.scope = builder.in_scope(session, relation, self.source, row_by_row=True)
+        return other
 
     def is_among(self, keys: sa.SelectBase) -> Sql:
         return sa.tuple_(*self.keys).in_(sa.select(keys.subquery()))  # MySQL allows no limit right inside IN.
@@ -153,10 +163,12 @@ class Batch:
         most = branch.most_rows if link.many else 1
         is_large = not builder.schema.is_small(session, table)
         self._cap = branch.cap if is_large else None
-        self._children = Children(self._selection, columns, most)
-        if is_large and table.row_key and table.is_indexed(columns):
-            self._selection.check_row_by_row(session)
-            self._children = IndexedChildren(self._selection, columns, most, self._cap)
+        checked = self._selection.row_by_row(session) if is_large and table.is_indexed(columns) else None
+        self._children = (
+            IndexedChildren(checked, columns, most, self._cap)
+            if checked
+            else Children(self._selection, columns, most)
+        )
 
     def load(self, session: Session, call: Call, parents: Sequence[Row]) -> list[Any]:
         """What each parent embeds."""

@@ -151,16 +151,20 @@ def _reflect(inspector: sa.Inspector, name: str, bare: str, schema: str | None) 
         if len(found["constrained_columns"]) == len(found["referred_columns"])
     ]
     # An index ends with its row's address. In MySQL that is the key, and in SQLite a key that numbers rows.
-    is_address = inspector.dialect.name == "mysql" or any(columns[name].is_generated for name in rowid)
+    ends_with_key = inspector.dialect.name == "mysql" or any(columns[name].is_generated for name in rowid)
     orders = [
-        list(dict.fromkeys([*_leading(index), *(key if is_address else ())]))
+        list(dict.fromkeys([*_leading(index), *(key if ends_with_key else ())]))
         for index in indexes
         if _NOT_IN_ORDER.isdisjoint(_options(index))
     ]
-    spare = [_ROWID] if inspector.dialect.name == "sqlite" and not is_view and _ROWID not in columns else []
-    row_key = next((names for names in unique if not any(columns[n].nullable for n in names)), spare)
+    hidden_key = (
+        [_ROWID] if inspector.dialect.name == "sqlite" and not is_view and _ROWID not in columns else []
+    )
+    row_key = next((names for names in unique if not any(columns[n].nullable for n in names)), hidden_key)
     clause = sa.table(bare, *map(sa.column, dict.fromkeys([*columns, *row_key])), schema=schema)
-    return Table(name, clause, columns, key, unique, foreign_keys, is_view, [key, *orders], row_key)
+    return Table(
+        name, clause, columns, key, unique, foreign_keys, is_view, [key, *orders] if key else orders, row_key
+    )
 
 
 def _options(index: ReflectedIndex) -> Collection[str]:
