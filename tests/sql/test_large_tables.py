@@ -310,8 +310,10 @@ def test_the_indexes_that_are_advised_can_be_created_and_are_enough(shop):
     assert advice(catalog) == []
 
 
-async def test_a_scope_that_leads_to_a_table_with_no_index_is_not_searched_for_each_row(shop, work):
-    shop.run("CREATE TABLE copies AS SELECT * FROM clients")
+async def test_a_scope_that_leads_to_a_table_with_no_index_is_left_to_the_planner(shop, work):
+    # Stored last, ours make a search for each row costly. SQLite's planner has no other way.
+    stored = shop.pick(sqlite="id", postgresql="id DESC", mysql="id DESC")
+    shop.run(f"CREATE TABLE copies AS SELECT * FROM clients ORDER BY {stored}")
     order = replace(ORDER, links=[replace(ORDER.links[0], table="copies")])
     clients = Query("clients", returns=WITH_ORDERS, source=sql.List("db", "clients"))
     toolset = shop.toolset(clients, models=[CLIENT, order])
