@@ -13,12 +13,12 @@ Drafted = tuple[RowSet, Entity]
 
 
 def with_tenants(child: Drafted, parents: Iterable[Drafted]) -> RowSet | None:
-    """The child's rows with their tenant, from the first scoped parent that they refer to."""
+    """The child's rows with their tenant, from the first of these scoped parents that they refer to."""
     entry, entity = child
     for parent_entry, parent in parents:
         fields = parent.model.by_name
         key = fields.get(next(iter(parent.model.key_names), "id"))
-        if not (parent.model.scope and key and (reference := _reference(entity, parent, key))):
+        if not (key and (reference := _reference(entity, parent, key))):
             continue
         [tenant] = (fields[name] for name in parent.model.scope)
         owners: dict[str | None, Any] = {None: None}

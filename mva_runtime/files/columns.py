@@ -140,10 +140,11 @@ def _as_dates(column: Column, cells: list[str]) -> bool:
         if any("T" in value for value in reading.values()):
             reading |= {cell: f"{day}T00:00:00" for cell, day in reading.items() if "T" not in day}
     if not re.search(r"\d{4}", cells[0]):
-        is_birth, today = _BIRTH_NAME.search(plain_words(column.name)), datetime.now(UTC).isoformat()
-        for reading in column.readings.values() if is_birth else ():
-            reading |= {cell: f"19{day[2:]}" for cell, day in reading.items() if day > today}
-        years = "past ones" if is_birth else "1969 to 2068"
+        years = "1969 to 2068"
+        if _BIRTH_NAME.search(plain_words(column.name)):
+            years, now = "past ones", datetime.now(UTC).isoformat()
+            for reading in column.readings.values():
+                reading |= {cell: f"19{day[2:]}" for cell, day in reading.items() if day > now}
         column.notes.append(f"{column.locate(cells[0])}: short years are read as {years}.")
     return True
 

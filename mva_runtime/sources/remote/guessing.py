@@ -32,9 +32,9 @@ def guess_paging(parameters: Iterable[str], reply: Any, *, has_link_header: bool
     """`parameters` are those that the upstream is known to take, and `reply` is one that it gave."""
     taken = {snake_case(name): name for name in parameters}
     leaves = dict(_leaves(reply, ()))
-    told = {snake_case("_".join(path)): join_path(path) for path in leaves}
+    told = {_plain(path): join_path(path) for path in leaves}
     addresses = {
-        snake_case("_".join(path)): join_path(path)
+        _plain(path): join_path(path)
         for path, value in leaves.items()
         if isinstance(value, str) and value.startswith(("http", "/", "?"))
     }
@@ -69,12 +69,16 @@ def guess_paging(parameters: Iterable[str], reply: Any, *, has_link_header: bool
 def tells_of_more(reply: Reply, rows: int) -> bool:
     """Whether a reply with so many rows says that they are not all."""
     for path, value in _leaves(reply.payload, ()):
-        name = snake_case("_".join(path))
+        name = _plain(path)
         leads_on = _MORE.fullmatch(name) or _NEXT_CURSOR.fullmatch(name) or _NEXT_LINK.fullmatch(name)
         is_total = _TOTAL.fullmatch(name) and _ABOUT_THE_REPLY.match(name)
         if (leads_on and value) or (is_total and type(value) is int and value > rows):
             return True
     return bool(reply.link)
+
+
+def _plain(path: Path) -> str:
+    return snake_case("_".join(path))
 
 
 def _named(pattern: re.Pattern[str], names: Mapping[str, str]) -> str:

@@ -1,7 +1,7 @@
 """What the statements of one tool are built with, for callers who are under the same scopes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,7 +49,10 @@ class Builder:
         self, session: Session, relation: Relation, source: sa.FromClause, *, row_by_row: bool = False
     ) -> list[Sql]:
         """`row_by_row` keeps a planner from starting at a link's far end, with all that the caller owns."""
-        return [self._holds(session, relation, source, r, row_by_row) for r in self.rules(relation.model)]
+        return [
+            _holds(relation, source, rule, self.way(session, relation, rule), row_by_row)
+            for rule in self.rules(relation.model)
+        ]
 
     def way(self, session: Session, relation: Relation, rule: ScopeRule) -> list[Step]:
         """Along the rule's links."""
@@ -59,20 +62,20 @@ class Builder:
             relation = steps[-1].parent
         return steps
 
-    def _holds(
-        self, session: Session, relation: Relation, source: sa.FromClause, rule: ScopeRule, row_by_row: bool
-    ) -> Sql:
-        if not rule.links:
-            return is_the_callers(relation, source, rule)
-        link, rest = rule.links[0], replace(rule, links=rule.links[1:])
-        other = self.relation(session, link.table, link.model)
-        alias = other.table.clause.alias()
-        conditions = [
-            *joined(link, relation, source, other, alias),
-            self._holds(session, other, alias, rest, row_by_row),
-        ]
-        owner = sa.select(ONE).select_from(alias).where(*conditions).correlate_except(alias)
-        return owner.limit(ONE).scalar_subquery().is_not(None) if row_by_row else owner.exists()
+
+def _holds(
+    relation: Relation, source: sa.FromClause, rule: ScopeRule, way: Sequence[Step], row_by_row: bool
+) -> Sql:
+    if not way:
+        return is_the_callers(relation, source, rule)
+    (link, _, parent), *rest = way
+    alias = parent.table.clause.alias()
+    conditions = [
+        *joined(link, relation, source, parent, alias),
+        _holds(parent, alias, rule, rest, row_by_row),
+    ]
+    owner = sa.select(ONE).select_from(alias).where(*conditions).correlate_except(alias)
+    return owner.limit(ONE).scalar_subquery().is_not(None) if row_by_row else owner.exists()
 
 
 def is_the_callers(relation: Relation, source: sa.FromClause, rule: ScopeRule) -> Sql:
